@@ -162,7 +162,7 @@ def _policy(course: Course, fit: Any, m: int) -> Act:
     stages, maximum = course.mdp.stages, soft_maximum
     if isinstance(fit, RefreshedResult):  # it learns only a reward, so the judge plans for it
         maximum = hard_maximum
-    _, policies = backward(stages, fit.reward_at(m), course.mdp.discount, maximum)
+    _, policies = backward(stages, fit.reward_at(m), maximum)
     return lambda t, state: int(policies[t][:, stages[t].states.searchsorted(state)].argmax())
 
 

@@ -19,8 +19,8 @@ class Stage(NamedTuple):
     """One time step: the n states that can occur at it, and how they lead to the next stage's."""
 
     states: np.ndarray
-    expect: sparse.csr_array  # (A * n, next n), actions first: averages a value over next states
-    push: sparse.csc_array  # its transpose: moves probability on to the next states
+    beta_T: sparse.csr_array  # (A * n, next n), actions first: the discount times T(s' | s, a)
+    push: sparse.csr_array  # its transpose, which moves discounted probability on
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -93,8 +93,8 @@ class MDP:
             following = np.unique(rows.indices)
             if 2 * max(len(states), len(following)) > self.n_states:  # too many to gain by a cut
                 following = np.arange(self.n_states)
-            expect = rows[:, following]
-            stages.append(Stage(states, expect, expect.T))
+            beta_T = self.discount * rows[:, following]
+            stages.append(Stage(states, beta_T, beta_T.T.tocsr()))
             if np.array_equal(states, following):  # every later stage is this one again
                 stages += stages[-1:] * (self.horizon - len(stages))
             states = following

@@ -32,16 +32,16 @@ def soft_maximum(q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def backward(
-    stages: list[Stage], reward: np.ndarray, discount: float, maximum: Backup
+    stages: list[Stage], reward: np.ndarray, maximum: Backup
 ) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """Each stage's values and policy, from V_H = 0 and
 
     Q_t(s, a) = r(s, a) + beta sum_s' T(s' | s, a) V_(t+1)(s'),    V_t, pi_t = maximum(Q_t).
     """
     values, policies = [], []
-    v = np.zeros(stages[-1].expect.shape[1])
-    for states, expect, _ in reversed(stages):
-        q = reward.take(states, axis=-1) + (expect @ (discount * v)).reshape(-1, len(states))
+    v = np.zeros(stages[-1].beta_T.shape[1])
+    for states, beta_T, _ in reversed(stages):
+        q = reward.take(states, axis=-1) + (beta_T @ v).reshape(-1, len(states))
         v, pi = maximum(q)
         values.append(v)
         policies.append(pi)
@@ -58,7 +58,7 @@ def forward(mdp: MDP, policies: list[np.ndarray], sources: list[np.ndarray]) -> 
         if t < len(sources):
             d += sources[t]
         mu[states] += d
-        d = push @ (mdp.discount * d * pi).ravel()
+        d = push @ (d * pi).ravel()
     return mu
 
 
@@ -91,14 +91,14 @@ def policy_value(mdp: MDP, reward: ArrayLike, policy: ArrayLike) -> float:
         pi = policies.pop()  # the last step comes first
         return (pi * np.where(pi > 0, q, 0)).sum(axis=0), pi
 
-    values, _ = backward(mdp.stages, _reward_table(mdp, reward), mdp.discount, average)
+    values, _ = backward(mdp.stages, _reward_table(mdp, reward), average)
     return float(mdp.initial[mdp.stages[0].states] @ values[0])
 
 
 def greedy_path(mdp: MDP, reward: ArrayLike, soft: bool = False) -> Trajectory:
     """The episode in which the optimal (or soft) policy always takes its likeliest action."""
     maximum = soft_maximum if soft else hard_maximum
-    _, policies = backward(mdp.stages, _reward_table(mdp, reward), mdp.discount, maximum)
+    _, policies = backward(mdp.stages, _reward_table(mdp, reward), maximum)
     return _follow(mdp, policies)
 
 
@@ -130,7 +130,7 @@ def score(
 
 def _plan_everywhere(mdp: MDP, reward: ArrayLike, maximum: Backup) -> tuple[np.ndarray, np.ndarray]:
     stages = mdp.stages if mdp.initial.all() else mdp.stages_from(np.arange(mdp.n_states))
-    values, policies = backward(stages, _reward_table(mdp, reward), mdp.discount, maximum)
+    values, policies = backward(stages, _reward_table(mdp, reward), maximum)
     return np.array(values), np.array(policies).transpose(0, 2, 1)
 
 

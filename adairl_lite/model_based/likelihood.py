@@ -30,7 +30,7 @@ def causal_loss(mdp: MDP, demos: Demos) -> Loss:
         sources, mu_E = [mdp.initial[mdp.stages[0].states]], expert_visits(mdp, demos)
 
     def loss(reward: np.ndarray) -> tuple[float, np.ndarray]:
-        values, policies = backward(mdp.stages, reward, mdp.discount, soft_maximum)
+        values, policies = backward(mdp.stages, reward, soft_maximum)
         mu = forward(mdp, policies, sources)
         return sum(map(np.dot, sources, values)) - mu_E @ reward, mu - mu_E
 
@@ -128,7 +128,7 @@ def _tally(mdp: MDP, demos: Sequence[Trajectory]) -> tuple[MDP, list[np.ndarray]
         found = counts.sum(axis=0)
         mu_E[stage.states] += found
         sources.append(found - sent)
-        sent = mdp.discount * (stage.push @ counts.ravel())
+        sent = stage.push @ counts.ravel()
     return mdp, sources, mu_E
 
 

@@ -84,11 +84,16 @@ class TrajectoryFit(RewardFit):
 def _search_basis(mdp: MDP, mu_E: np.ndarray) -> sparse.csr_array:
     """Directions in which the loss curves about equally, which saves most of the iterations.
 
-    Visits respond more to the reward of a busy state, so its step is smaller. They also spill
-    into the states around it, so part of each step is taken back from the states that lead to it.
+    Visits respond more to the reward of a busy state, so its step is shorter. They also spill into
+    the states before it, so part of the step is taken back from those. Which these are is judged by
+    a random walk that drifts, as the expert does, towards busy states. The constants were found by
+    trial, and leave the minimum where it is.
     """
     T, A, S = mdp.transitions, mdp.n_actions, mdp.n_states
-    random_walk = sparse.csr_array((T.data / A, T.indices, T.indptr[::A]), (S, S), copy=True)
-    basis = sparse.eye_array(S, format="csr") - 0.6 * random_walk
-    basis.data /= np.sqrt(mu_E + 0.1 * mu_E.mean())[basis.indices]
+    busy, starts = mu_E / mu_E.mean() + 0.2, T.indptr[::A]
+    drift = T.data * np.sqrt(busy)[T.indices]
+    share = 0.7 * ~mdp.terminal / np.add.reduceat(drift, starts[:-1])
+    walk = sparse.csr_array((drift * share.repeat(np.diff(starts)), T.indices, starts), (S, S))
+    basis = sparse.eye_array(S, format="csr") - walk
+    basis.data *= (0.7 * S**0.5 / busy**0.6)[basis.indices]
     return basis

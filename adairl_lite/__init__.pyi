@@ -3,8 +3,6 @@ from .boosting import reweight as reweight
 from .checks import ConvergenceWarning as ConvergenceWarning
 from .demonstrations import Demonstration as Demonstration
 from .demonstrations import Trajectory as Trajectory
-from .demonstrations import record as record
-from .demonstrations import replay as replay
 from .display.explorer import explorer as explorer
 from .display.play import be_the_expert as be_the_expert
 from .display.reward_map import RewardMap as RewardMap
@@ -16,12 +14,12 @@ from .envs.objectworld import objectworld as objectworld
 from .envs.racetrack import racetrack as racetrack
 from .envs.tabular import Course as Course
 from .envs.tabular import tabulate as tabulate
-from .experiments import Task as Task
-from .experiments import curves as curves
-from .experiments import pixel_method as pixel_method
-from .experiments import run_experiments as run_experiments
-from .experiments import scripted_task as scripted_task
-from .experiments import tabular_method as tabular_method
+from .experiments.contestants import Task as Task
+from .experiments.contestants import pixel_method as pixel_method
+from .experiments.contestants import scripted_task as scripted_task
+from .experiments.contestants import tabular_method as tabular_method
+from .experiments.runs import curves as curves
+from .experiments.runs import run_experiments as run_experiments
 from .files import load_demonstration as load_demonstration
 from .files import load_trajectories as load_trajectories
 from .files import save_demonstration as save_demonstration
@@ -62,6 +60,8 @@ from .planning import policy_value as policy_value
 from .planning import score as score
 from .planning import soft_value_iteration as soft_value_iteration
 from .planning import value_iteration as value_iteration
+from .playing import record as record
+from .playing import replay as replay
 from .toy_text import env_reward as env_reward
 from .trajectories import feature_counts as feature_counts
 from .trajectories import sample as sample

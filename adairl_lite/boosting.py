@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .demonstrations import check_whole_number
+from .checks import check_whole_number, finite_array
 
 SMALLEST_ERROR = 1e-10  # keeps |alpha| below 11.6
 SMALLEST_WEIGHT = 1e-300  # a weight that reached 0 could never grow again
@@ -99,7 +99,7 @@ class AdaBoost:
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows of ``X`` and their labels ``y``."""
-        X = _table(X)
+        X = finite_array(X, "X", (-1, -1))
         self.classes, y = _labels(y, len(X))
         self.features, self.history = X.shape[1], []
         search, distribution = StumpSearch(X), np.full(len(X), 1 / len(X))
@@ -116,7 +116,7 @@ class AdaBoost:
         """F(x) = sum of alpha_m G_m(x) (Eq. 5), over all rounds or only the first ``rounds``."""
         if not self.history:
             raise ValueError("This AdaBoost has no stumps yet. Call fit(X, y) first.")
-        X = _table(X)
+        X = finite_array(X, "X", (-1, -1))
         if X.shape[1] != self.features:
             raise ValueError(f"X has {X.shape[1]} features, but fit saw {self.features}.")
         return sum((m.alpha * m.stump(X) for m in self.history[:rounds]), np.zeros(len(X)))
@@ -125,18 +125,6 @@ class AdaBoost:
         """The label that the sign of F(x) stands for (Eq. 6). A tie goes to the first label."""
         positive = self.decision_function(X, rounds) > 0
         return self.classes[positive.astype(int)]
-
-
-def _table(X: ArrayLike) -> np.ndarray:
-    table = np.asarray(X)
-    if table.ndim != 2 or table.size == 0 or table.dtype.kind not in "biuf":
-        raise ValueError(
-            f"X must be numbers with shape (examples, features), not {table.dtype} {table.shape}."
-        )
-    if not np.isfinite(table).all():
-        row, column = np.argwhere(~np.isfinite(table))[0]
-        raise ValueError(f"X[{row}, {column}] is {table[row, column]}. Every value must be finite.")
-    return table
 
 
 def _labels(y: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:

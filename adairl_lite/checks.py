@@ -1,11 +1,7 @@
 """Errors that name the entry at fault, and the warning that a fit fell short."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike
-
-from .demonstrations import Trajectory
 
 
 class ConvergenceWarning(UserWarning):
@@ -30,28 +26,28 @@ def finite_array(values: ArrayLike, name: str, shape: tuple[int, ...]) -> np.nda
     return array
 
 
+def whole_numbers(values: ArrayLike, name: str) -> np.ndarray:
+    """A flat array of integers, which may be given as floats."""
+    array = np.asarray(values)
+    if array.ndim != 1 or array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must be a flat list of whole numbers.")
+    if array.dtype.kind == "f":
+        wrong = ~np.isfinite(array) | (array != array.round())
+        refuse(wrong, array, name, "is {}, not a whole number")
+    return array.astype(np.int64, copy=False)
+
+
+def check_whole_number(value: object, name: str, least: int) -> None:
+    """Refuse a seed or a count that is not an integer of at least ``least``."""
+    if not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
 def check_distributions(array: np.ndarray, name: str) -> None:
     """Refuse an array whose last axis does not hold probabilities."""
     refuse(array < 0, array, name, "is {}, but a probability cannot be negative")
     totals = array @ np.ones(array.shape[-1])
     refuse(abs(totals - 1) > 1e-6, totals, name, "sums to {}, not 1")
-
-
-def check_indices(trajectories: Sequence[Trajectory], n_states: int, n_actions: int) -> None:
-    """Refuse anything but one or more trajectories whose states and actions are in range."""
-    if len(trajectories) == 0:
-        raise ValueError("There are no trajectories. Give at least one.")
-    for i, tau in enumerate(trajectories):
-        if not isinstance(tau, Trajectory):
-            raise TypeError(f"Trajectory {i} is a {type(tau).__name__}, not a Trajectory.")
-        for name, values, n in (
-            ("state", tau.states, n_states),
-            ("action", tau.actions, n_actions),
-        ):
-            for t in np.flatnonzero((values < 0) | (values >= n)):
-                raise ValueError(
-                    f"Trajectory {i}, step {t}: {name} {values[t]} is not from 0 to {n - 1}."
-                )
 
 
 def refuse(wrong: np.ndarray, array: np.ndarray, name: str, fault: str) -> None:

@@ -1,11 +1,12 @@
 """The data that every method learns from: filmed episodes and tabular trajectories."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import gymnasium as gym
 import numpy as np
 from numpy.typing import ArrayLike
+
+from .checks import check_whole_number, whole_numbers
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -26,7 +27,7 @@ class Demonstration:
         self, frames: Iterable[ArrayLike], actions: ArrayLike | None = None, seed: int = 0
     ) -> None:
         film = _film(frames)
-        moves = None if actions is None else _whole_numbers(actions, "actions")
+        moves = None if actions is None else whole_numbers(actions, "actions")
         if moves is not None and len(moves) != len(film) - 1:
             raise ValueError(
                 f"{len(film)} frames need {len(film) - 1} actions, not {len(moves)}: "
@@ -57,7 +58,7 @@ class Trajectory:
     actions: np.ndarray
 
     def __init__(self, states: ArrayLike, actions: ArrayLike) -> None:
-        visited, taken = _whole_numbers(states, "states"), _whole_numbers(actions, "actions")
+        visited, taken = whole_numbers(states, "states"), whole_numbers(actions, "actions")
         if len(visited) == 0 or len(visited) - len(taken) not in (0, 1):
             raise ValueError(
                 f"A trajectory has {len(visited)} states and {len(taken)} actions. Give at least "
@@ -66,56 +67,30 @@ class Trajectory:
         vars(self).update(states=visited, actions=taken)
 
 
-def record(
-    env: gym.Env, act: Callable[[np.ndarray], int | None], seed: int = 0, steps: int = 10_000
-) -> Demonstration:
-    """Film ``act(observation)`` until it returns None, the episode ends or ``steps`` are taken."""
-    observation, _ = env.reset(seed=seed)
-    frames, actions = [render(env)], []
-    for _ in range(steps):
-        action = act(observation)
-        if action is None:
-            break
-        observation, _, terminated, truncated, _ = env.step(action)
-        frames.append(render(env))
-        actions.append(action)
-        if terminated or truncated:
-            break
-    return Demonstration(frames, actions, seed)
-
-
-def replay(env: gym.Env, actions: Iterable[int], seed: int = 0) -> Demonstration:
-    """Film a fixed list of actions, up to the end of the episode."""
-    moves = [int(action) for action in actions]
-    remaining = iter(moves)
-    return record(env, lambda _: next(remaining), seed, steps=len(moves))
-
-
-def render(env: gym.Env) -> np.ndarray:
-    """The current frame, copied because an environment may draw over it."""
-    if env.render_mode != "rgb_array":
-        raise ValueError(
-            f"The environment's render_mode is {env.render_mode!r}, so it gives no frames. "
-            'Make it with render_mode="rgb_array".'
+def check_demonstration(demo: object) -> None:
+    """Refuse anything but a `Demonstration`, such as bare frames or the name of a file."""
+    if not isinstance(demo, Demonstration):
+        raise TypeError(
+            f"demo must be a Demonstration, not {type(demo).__name__}. "
+            "Use Demonstration(frames) or load_demonstration(path)."
         )
-    return np.array(env.render())
 
 
-def action_range(env: gym.Env) -> tuple[int, int]:
-    """The first action and the number of actions, which must be discrete."""
-    space = env.action_space
-    if not isinstance(space, gym.spaces.Discrete):
-        raise ValueError(
-            f"The action space must be Discrete, not {space}. Wrap the environment in a "
-            "gymnasium.ActionWrapper that offers a short list of actions."
-        )
-    return int(space.start), int(space.n)
-
-
-def check_whole_number(value: object, name: str, least: int) -> None:
-    """Refuse a seed or a count that is not an integer of at least ``least``."""
-    if not isinstance(value, int | np.integer) or value < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+def check_indices(trajectories: Sequence[Trajectory], n_states: int, n_actions: int) -> None:
+    """Refuse anything but one or more trajectories whose states and actions are in range."""
+    if len(trajectories) == 0:
+        raise ValueError("There are no trajectories. Give at least one.")
+    for i, tau in enumerate(trajectories):
+        if not isinstance(tau, Trajectory):
+            raise TypeError(f"Trajectory {i} is a {type(tau).__name__}, not a Trajectory.")
+        for name, values, n in (
+            ("state", tau.states, n_states),
+            ("action", tau.actions, n_actions),
+        ):
+            for t in np.flatnonzero((values < 0) | (values >= n)):
+                raise ValueError(
+                    f"Trajectory {i}, step {t}: {name} {values[t]} is not from 0 to {n - 1}."
+                )
 
 
 def _film(frames: Iterable[ArrayLike]) -> np.ndarray:
@@ -137,14 +112,3 @@ def _film(frames: Iterable[ArrayLike]) -> np.ndarray:
     if frames.dtype != np.uint8:
         raise ValueError(f"Frames must be uint8, from 0 to 255, not {frames.dtype}. Convert them.")
     return frames
-
-
-def _whole_numbers(values: ArrayLike, name: str) -> np.ndarray:
-    array = np.asarray(values)
-    if array.ndim != 1 or array.dtype.kind not in "biuf":
-        raise ValueError(f"{name} must be a flat list of whole numbers.")
-    if array.dtype.kind == "f":
-        wrong = np.flatnonzero(~np.isfinite(array) | (array != np.round(array)))
-        if len(wrong):
-            raise ValueError(f"{name}[{wrong[0]}] is {array[wrong[0]]}, not a whole number.")
-    return array.astype(np.int64, copy=False)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from .checks import check_distributions, check_indices, finite_array, refuse
-from .demonstrations import Trajectory, check_whole_number
+from .checks import check_distributions, check_whole_number, finite_array, refuse
+from .demonstrations import Trajectory, check_indices
 from .toy_text import read_toy_text
 
 
@@ -67,6 +67,11 @@ class MDP:
     @property
     def n_actions(self) -> int:
         return self.transitions.shape[0] // self.n_states
+
+    @cached_property
+    def discounts(self) -> np.ndarray:
+        """``(H,)``: beta^t, the weight of each time step."""
+        return float(self.discount) ** np.arange(self.horizon)
 
     @cached_property
     def terminal(self) -> np.ndarray:

@@ -5,13 +5,12 @@ from functools import cache
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 
-from ..demonstrations import replay
 from ..envs.game import demonstrate
 from ..envs.tabular import tabulate
-from ..pixels.ada_entropy import ada_entropy, update_weights
+from ..pixels.ada_entropy import ada_entropy
 from ..pixels.result import AdaEntropyResult
+from ..playing import replay
 from .controls import Choice, Slider
 from .figures import building_book
 from .film import Film
@@ -37,10 +36,7 @@ class Scene:
         self.env = gym.make(name, render_mode="rgb_array")
         self.demo = demonstrate(self.env)
         self.run, self.film = cache(self._run), cache(self._film)
-        usual = self.run("directed", -1e-4, 0.8)
-        self.reward_map = RewardMap(tabulate(self.env), usual)
-        first_gain = update_weights(0 * usual.phi[0], usual.distribution[0], usual.phi[0], 0.8)
-        self.first_weights = usual.weights[0] - first_gain  # the same in every run
+        self.reward_map = RewardMap(tabulate(self.env), self.run("directed", -1e-4, 0.8))
 
     def _run(self, variant: str, delta: float, gamma: float) -> AdaEntropyResult:
         """A shorter run is the start of a longer one, so one serves every number of iterations."""
@@ -63,6 +59,7 @@ class Scene:
         result, N = self.run(variant, delta, gamma), self.demo.steps
         m = min(iterations, len(result.weights))
         weights, error = result.weights[m - 1], result.frame_error[m - 1]
+        growth = result.weights / result.first_weights
         reward_map = self.reward_map(weights, delta, "Reward, where the agent can go")
         summary = (
             f"After {m} iteration{'s' * (m > 1)} the agent matches "
@@ -87,10 +84,10 @@ class Scene:
             reward_map,
             Lines(
                 "Weights ω, over their first values",
-                {"growth": weights / self.first_weights},
+                {"growth": growth[m - 1]},
                 colours={"growth": COLOURS[variant]},
                 xlabel="step",
-                ylim=(0.8, max(10, 1.2 * np.max(result.weights / self.first_weights))),
+                ylim=(0.8, max(10, 1.2 * growth.max())),
                 logy=True,
                 wide=reward_map.wide,
             ),

@@ -29,7 +29,7 @@ class Heatmap(Chart):
         path: a list of (row, column), or `{name: path}`.
         arrows: a (row, column) direction for each cell, of length 1 at most.
         walls: True for the cells to draw as solid.
-        marks: text by cell. With `numbers`, the other cells show their values.
+        marks: text by cell.
         xticks: text by column, as `yticks` is by row.
         square: False stretches the cells to fill the chart.
     """
@@ -46,7 +46,6 @@ class Heatmap(Chart):
     marks: Mapping[tuple[int, int], str] = field(default_factory=dict)
     xticks: Mapping[Any, str] = field(default_factory=dict)
     yticks: Mapping[Any, str] = field(default_factory=dict)
-    numbers: bool = False
     square: bool = True
 
     def _data(self) -> dict[str, Any]:
@@ -70,9 +69,6 @@ class Heatmap(Chart):
             0 if self.arrows is None else np.asarray(self.arrows)
         )
         pointing = np.argwhere(np.nan_to_num(arrows).any(axis=2) & ~walls).tolist()
-        printed = np.ma.ndenumerate(values) if self.numbers else ()
-        marks = {cell: as_text(round(v, 2 if abs(v) < 10 else 0)) for cell, v in printed}
-        marks.update(self.marks)
         return {
             "shape": values.shape,
             "image": image_url(colours),
@@ -85,7 +81,7 @@ class Heatmap(Chart):
                 if (r, c) not in self.marks
             ],
             "marks": [
-                [int(r), int(c), str(text), str(ink[r, c])] for (r, c), text in marks.items()
+                [int(r), int(c), str(text), str(ink[r, c])] for (r, c), text in self.marks.items()
             ],
             "xticks": [[numbers(at), str(text)] for at, text in self.xticks.items()],
             "yticks": [[numbers(at), str(text)] for at, text in self.yticks.items()],

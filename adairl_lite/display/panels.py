@@ -98,17 +98,12 @@ class XYChart(Chart):
 
 @dataclass(frozen=True)
 class Lines(XYChart):
-    """Curves, as `{name: ys}` over a shared `x` (by default 1, 2, ...) or `{name: (xs, ys)}`.
-
-    `bands` maps a name to the `(low, high)` edges of a shaded band around its curve.
-    """
+    """Curves, as `{name: ys}` over a shared `x` (by default 1, 2, ...) or `{name: (xs, ys)}`."""
 
     series: Mapping[str, Any]
     _: KW_ONLY
     x: ArrayLike | None = None
-    bands: Mapping[str, Any] = field(default_factory=dict)
     dashed: Sequence[str] = ()
-    markers: bool = False
 
     def _data(self) -> dict[str, Any]:
         series = self._legend(self.series)
@@ -117,8 +112,7 @@ class Lines(XYChart):
             x = np.arange(1, len(y) + 1) if x is None else x
             if np.shape(x) != np.shape(y):
                 raise ValueError(f"{name!r} has x of shape {np.shape(x)} but y of {np.shape(y)}.")
-            band = numbers(self.bands[name]) if name in self.bands else None
-            line.update(x=numbers(x), y=numbers(y), band=band, dashed=name in self.dashed)
+            line.update(x=numbers(x), y=numbers(y), dashed=name in self.dashed)
         return super()._data() | {"series": series}
 
 

@@ -1,7 +1,5 @@
 """Be the expert: play a world by hand, then watch an agent learn what you did."""
 
-import base64
-import io
 import math
 from typing import Any
 
@@ -12,14 +10,16 @@ import numpy as np
 import traitlets
 from PIL import Image
 
-from ..demonstrations import Demonstration, action_range, record, render, replay
+from ..demonstrations import Demonstration
 from ..envs.game import Game, demonstrate
 from ..pixels.ada_entropy import ada_entropy
+from ..playing import action_range, render, replay
+from .controls import Slider
 from .figures import building_book
 from .film import Film
-from .panels import Lines, Note
+from .panels import Lines, Note, image_url
 from .style import COLOURS
-from .widget import STYLE, Slider, Widget, _read, explore
+from .widget import STYLE, Widget, explore, web_files
 
 MAX_MOVES = 1000
 HOW_TO_PLAY = (
@@ -31,8 +31,8 @@ HOW_TO_PLAY = (
 class Pad(anywidget.AnyWidget):
     """The screen and the buttons. It sends each press to the kernel and draws the `view`."""
 
-    _esm = _read("dom.js", "play.js")
-    _css = STYLE + _read("play.css")
+    _esm = web_files("dom.js", "play.js")
+    _css = STYLE + web_files("play.css")
     names = traitlets.List(traitlets.Unicode()).tag(sync=True)
     view = traitlets.Dict().tag(sync=True)
 
@@ -73,11 +73,9 @@ class Play(ipywidgets.VBox):
         # Play from the start each time: this undoes moves, and other cells may have used `env`.
         self.env.reset(seed=self.seed)
         ended = any(any(self.env.step(move)[2:4]) for move in moves)
-        self._frames[len(moves) :], self.moves = [render(self.env)], moves
-        png = io.BytesIO()
-        Image.fromarray(self._frames[-1]).save(png, "png", compress_level=1)
+        self._frames[len(moves) :], self.moves = [render(self.env).copy()], moves
         self.pad.view = {
-            "picture": "data:image/png;base64," + base64.b64encode(png.getvalue()).decode(),
+            "picture": image_url(self._frames[-1]),
             "steps": len(self.moves),
             "over": ended or len(self.moves) == MAX_MOVES,
         }
@@ -134,15 +132,10 @@ def watch_learning(env: gym.Env, demo: Demonstration, player: str, *notes: Note)
 
 
 def _example(env: gym.Env, seed: int) -> Widget:
+    """What a built book shows in the game's place: thirty steps of some player, being learned."""
     if isinstance(env.unwrapped, Game):
-        player, demo = (
-            "Scripted expert",
-            Demonstration(demonstrate(env, seed).frames[:31], seed=seed),
-        )
-    else:
-        rng, (first, count) = np.random.default_rng(seed), action_range(env)
-        player, demo = (
-            "Random moves",
-            record(env, lambda _: first + int(rng.integers(count)), seed, 30),
-        )
-    return watch_learning(env, demo, player, Note(HOW_TO_PLAY))
+        demo = replay(env, np.asarray(demonstrate(env, seed).actions)[:30], seed)
+        return watch_learning(env, demo, "Scripted expert", Note(HOW_TO_PLAY))
+    rng, (first, count) = np.random.default_rng(seed), action_range(env)
+    demo = replay(env, first + rng.integers(count, size=30), seed)
+    return watch_learning(env, demo, "Random moves", Note(HOW_TO_PLAY))

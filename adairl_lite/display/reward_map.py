@@ -3,6 +3,8 @@
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from numpy.typing import ArrayLike
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import shortest_path
 
 from ..envs.tabular import Course
 from ..pixels.ada_entropy import entropy_reward
@@ -42,14 +44,12 @@ class RewardMap:
     """
 
     def __init__(self, course: Course, result: AdaEntropyResult) -> None:
-        earliest = {0: 0}
-        for state, following in enumerate(course.successors.tolist()):  # in breadth-first order
-            for successor in following:
-                earliest.setdefault(successor, earliest[state] + 1)
+        S, A = course.successors.shape
+        graph = coo_array((np.ones(S * A), (np.arange(S).repeat(A), course.successors.ravel())))
+        earliest = shortest_path(graph.tocsr(), unweighted=True, indices=0).astype(int)
         cells, N = course.cell_states, len(course.expert.actions)
         self.course = course
-        self.steps = np.array([[earliest.get(state, 0) for state in row] for row in cells])
-        self.steps[self.steps > N] = 0
+        self.steps = np.where((cells >= 0) & (earliest[cells] <= N), earliest[cells], 0)
         self.phi = np.full(cells.shape, np.nan)
         for cell in zip(*self.steps.nonzero()):
             self.phi[cell] = result.relative_entropy(course.frame(cells[cell]), self.steps[cell])

@@ -90,10 +90,8 @@ def _floats(values: Any) -> np.ndarray:
 def _lines(ax: Axes, data: Data) -> None:
     for line in data["series"]:
         x, colour = _floats(line["x"]), line["colour"]
-        style = ("o" if data["markers"] or len(x) == 1 else "") + ("--" if line["dashed"] else "-")
+        style = ("o" if len(x) == 1 else "") + ("--" if line["dashed"] else "-")
         ax.plot(x, _floats(line["y"]), style, color=colour, label=line["name"])
-        if line["band"]:
-            ax.fill_between(x, *_floats(line["band"]), color=colour, alpha=0.18, linewidth=0)
 
 
 def _bars(ax: Axes, data: Data) -> None:
@@ -140,9 +138,8 @@ def _heatmap(ax: Axes, data: Data) -> None:
         edge = [withStroke(linewidth=width + 1, foreground="white")]
         line = {"color": path["colour"], "label": path["name"], "path_effects": edge}
         ax.plot(path["x"], path["y"], "o-", markevery=[0], linewidth=width, **line)
-    size = min(8, 80 / data["shape"][1]) if data["numbers"] else 8
     for row, column, text, ink in data["marks"]:
-        ax.text(column, row, text, color=ink, ha="center", va="center", size=size)
+        ax.text(column, row, text, color=ink, ha="center", va="center", size=8)
     # The colour bar hangs from the right edge, at a width that does not depend on the map's.
     edge_at = ax.figure.dpi_scale_trans + ScaledTranslation(1, 0, cast(Any, ax.transAxes))
     bar = ax.inset_axes(

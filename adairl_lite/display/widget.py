@@ -18,12 +18,12 @@ from .precomputed import Precomputed
 WEB = Path(__file__).with_name("web")
 
 
-def _read(*names: str) -> str:
+def web_files(*names: str) -> str:
     return "\n".join((WEB / name).read_text(encoding="utf-8") for name in names)
 
 
-MODULE = _read("dom.js", "axes.js", "charts.js", "heatmap.js", "film.js", "widget.js")
-STYLE = _read("widget.css")
+MODULE = web_files("dom.js", "axes.js", "charts.js", "heatmap.js", "film.js", "widget.js")
+STYLE = web_files("widget.css")
 
 
 class Live(anywidget.AnyWidget):
@@ -62,5 +62,5 @@ def explore(draw: Callable[..., Sequence[Any]], **controls: Slider) -> Widget:
     """
     answers = Answers(draw, controls)
     if building_book():
-        return Precomputed(answers, MODULE + _read("precomputed.js"), STYLE)
+        return Precomputed(answers, MODULE + web_files("precomputed.js"), STYLE)
     return Live(answers)

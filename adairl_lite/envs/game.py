@@ -6,7 +6,8 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ..demonstrations import Demonstration, record
+from ..demonstrations import Demonstration
+from ..playing import record
 
 State = tuple[int, ...]  # its last entry is 1 after a crash, and 0 before
 

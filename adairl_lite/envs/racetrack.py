@@ -28,7 +28,7 @@ SHAPE = (*TRACK.shape, 2 * TOP_SPEED + 1, 2 * TOP_SPEED + 1)
 STATES = np.indices(SHAPE).reshape(4, -1).T - (0, 0, TOP_SPEED, TOP_SPEED)
 
 
-def racetrack(horizon: int = 40, discount: float = 0.99) -> World:
+def racetrack() -> World:
     """Drive from rest on the start line to the finish: 5,100 states and five actions.
 
     An acceleration works with probability 0.9, or 0.2 at top speed along either axis. Landing on
@@ -51,5 +51,5 @@ def racetrack(horizon: int = 40, discount: float = 0.99) -> World:
     ground = TRACK[STATES[:, 0], STATES[:, 1]]
     start = (ground == "S") & ~STATES[:, 2:].any(axis=1)
     features = np.column_stack([ground == "F", ground == "."]).astype(float)
-    mdp = MDP(transitions, start / start.sum(), horizon, discount, terminal=ground == "F")
+    mdp = MDP(transitions, start / start.sum(), horizon=40, discount=0.99, terminal=ground == "F")
     return World(mdp, features, features @ (0.25, -1.0))

@@ -54,16 +54,16 @@ class Course(World):
             chosen[tuple(self.cells[states].T)] = states
         return chosen
 
-    def to_map(self, values: ArrayLike, total: bool = False) -> np.ndarray:
+    def to_map(self, values: ArrayLike) -> np.ndarray:
         """Lay out a number for each state as a picture, with NaN in the cells that none reaches.
 
-        States that share a cell (the bird at different velocities) give their mean, or their total.
+        States that share a cell (the bird at different velocities) give their mean.
         """
         values = finite_array(values, "values", (len(self.states),))
         sums, counts = np.zeros((2, *self.game.map_shape))
         np.add.at(sums, tuple(self.cells.T), values[:-1])
         np.add.at(counts, tuple(self.cells.T), 1)
-        return sums / np.where(counts == 0, np.nan, 1 if total else counts)
+        return sums / np.where(counts == 0, np.nan, counts)
 
     def path(self, trajectory: Trajectory) -> np.ndarray:
         """The rows and columns of a trajectory on the map, as far as any crash."""

@@ -65,6 +65,6 @@ def deep_maxent_irl(
 
     with seeded(seed):
         network = StateNetwork(f, hidden)
-        decay = penalty / how_many(demos)
-        history = descend(objective, network.start, decay, iterations, plateau=PLATEAU)
+        each = penalty / how_many(demos)  # the loss is a mean over the trajectories
+        history = descend(objective, network.start, each, iterations, plateau=PLATEAU)
     return RewardFit(mdp, f, history, network)

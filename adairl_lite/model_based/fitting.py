@@ -82,21 +82,21 @@ def centre_and_range(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def descend(
     objective: Loss,
     start: np.ndarray,
-    decay: float,
+    penalty: float,
     iterations: int,
     tolerance: float = 1e-6,
     plateau: float = 0.0,
     basis: sparse.sparray | None = None,
     memory: int = 10,
 ) -> History:
-    """Minimise objective(theta) + decay |theta|^2 / 2 by L-BFGS, and warn unless it converged.
+    """Minimise objective(theta) + penalty |theta|^2 / 2 by L-BFGS, and warn unless it converged.
 
     It has converged once no entry of the gradient exceeds ``tolerance``, or ten iterations have
     cut the loss by less than the share ``plateau``. The search is over x, where
     theta = start + basis x: a good basis shortens the way, and leaves the minimum where it is.
     L-BFGS estimates the curvature from its last ``memory`` steps.
     """
-    if not (iterations >= 1 and tolerance > 0 and plateau >= 0 and 0 <= decay < np.inf):
+    if not (iterations >= 1 and tolerance > 0 and plateau >= 0 and 0 <= penalty < np.inf):
         raise ValueError("iterations and tolerance must be positive, and penalty at least 0.")
     B = sparse.eye_array(len(start)) if basis is None else basis
     B_T, began = B.T, time.process_time()
@@ -107,7 +107,7 @@ def descend(
         nonlocal latest
         theta = start + B @ x
         value, gradient = objective(theta)
-        value, gradient = value + decay * (theta @ theta) / 2, gradient + decay * theta
+        value, gradient = value + penalty * (theta @ theta) / 2, gradient + penalty * theta
         latest = theta, value, time.process_time() - began, abs(gradient).max()
         if not rows:
             rows.append(latest)

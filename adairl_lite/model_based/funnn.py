@@ -78,8 +78,8 @@ def funnn_irl(
 
     with seeded(seed):
         network = StateNetwork(f, hidden)
-        decay = penalty / len(demos)
-        history = descend(objective, network.start, decay, iterations, plateau=PLATEAU)
+        each = penalty / len(demos)  # the loss is a mean over the trajectories
+        history = descend(objective, network.start, each, iterations, plateau=PLATEAU)
     return FunNNFit(mdp, f, history, network)
 
 

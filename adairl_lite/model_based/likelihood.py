@@ -96,7 +96,7 @@ def expert_visits(mdp: MDP, demos: Demos) -> np.ndarray:
         return visits(mdp, demos)
     name = "demos (trajectories, or expected visits)"
     mu_E = finite_array(cast(ArrayLike, demos), name, (mdp.n_states,))
-    total = np.sum(float(mdp.discount) ** np.arange(mdp.horizon))
+    total = mdp.discounts.sum()
     if mu_E.min() < 0:
         raise ValueError(f"The expected visits to state {mu_E.argmin()} are negative.")
     if not np.isclose(mu_E.sum(), total, rtol=1e-3):

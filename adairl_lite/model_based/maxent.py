@@ -45,8 +45,13 @@ def maxent_irl(
     """
     loss = causal_loss(mdp, demos) if causal else trajectory_loss(mdp, demos)
     n = how_many(demos)
-    # A flawless expert leaves a long, flat valley, which a short memory crosses very slowly.
-    fit = partial(descend, decay=penalty / n, iterations=iterations, tolerance=tolerance, memory=60)
+    fit = partial(
+        descend,
+        penalty=penalty / n,
+        iterations=iterations,
+        tolerance=tolerance,
+        memory=60,  # a flawless expert leaves a long, flat valley, which a short one crosses slowly
+    )
     if features is None:  # theta is the reward itself
         # A finite sample's visits are too patchy to guide the search.
         basis = _search_basis(mdp, expert_visits(mdp, demos)) if n == np.inf else None

@@ -38,17 +38,17 @@ def max_margin_irl(
     iterations: int = 20,
     margin: float = 0.1,
     learning_rate: float = 0.1,
-    decay: float = 0.01,
+    penalty: float = 0.01,
     seed: int = 0,
 ) -> MaxMarginResult:
-    """Minimise ``max_mu (r + loss) . mu - r . mu_E + decay |theta|^2 / 2``, where r = f theta.
+    """Minimise ``max_mu (r + loss) . mu - r . mu_E + penalty |theta|^2 / 2``, where r = f theta.
 
     The loss pays a rival ``margin`` for each step in a state that the expert never visited.
     ``plan`` finds the best rival, by default with ``q_planner``. No features means one-hot.
     The run lasts ``iterations`` subgradient steps, and claims no convergence.
     """
-    if not (iterations >= 1 and learning_rate > 0 and margin >= 0 and decay >= 0):
-        raise ValueError("Need iterations >= 1, learning_rate > 0, margin >= 0 and decay >= 0.")
+    if not (iterations >= 1 and learning_rate > 0 and margin >= 0 and penalty >= 0):
+        raise ValueError("Need iterations >= 1, learning_rate > 0, margin >= 0 and penalty >= 0.")
     S, mu_expert = mdp.n_states, visits(mdp, demos)
     f = sparse.eye_array(S) if features is None else finite_array(features, "features", (S, -1))
     plan = plan or q_planner(mdp, seed=seed)
@@ -57,7 +57,7 @@ def max_margin_irl(
     for m in range(1, iterations + 1):
         theta = path[-1]
         gap = f.T @ (mu_expert - plan(f @ theta + loss))
-        path.append(theta + learning_rate / np.sqrt(m) * (gap - decay * theta))
+        path.append(theta + learning_rate / np.sqrt(m) * (gap - penalty * theta))
         gaps.append(np.linalg.norm(gap))
     return MaxMarginResult(path[-1], f @ path[-1], np.array(path), np.array(gaps))
 
@@ -82,7 +82,7 @@ def q_planner(
             seed=int(rng.integers(2**32)),
         )
         q[:] = run.q
-        shares = np.tile(mdp.discount ** np.arange(mdp.horizon) / agents, agents)
+        shares = np.tile(mdp.discounts / agents, agents)
         return np.bincount(run.states[-agents:].ravel(), shares, mdp.n_states)
 
     return plan

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
-from ..checks import check_indices, finite_array
-from ..demonstrations import Trajectory
+from ..checks import finite_array
+from ..demonstrations import Trajectory, check_indices
 from ..mdp import MDP
 from ..planning import hard_maximum
 

@@ -10,9 +10,10 @@ from ..checks import finite_array
 from ..demonstrations import Trajectory
 from ..mdp import MDP
 from ..planning import soft_maximum
-from ..trajectories import check_whole_episodes, feature_counts
+from ..trajectories import as_trajectories, check_whole_episodes, feature_counts, roll_out
 from .relent import Dual, effective_sample_size, maximise
 
+DETOURS = 2  # the random actions that the sampler takes in an episode, on average
 UNTRIED = -1e30  # the value of an action never taken: finite, so that all-untried means uniform
 
 
@@ -52,7 +53,6 @@ def refreshed_relent_irl(
     *,
     iterations: int = 30,
     batch: int = 64,
-    detours: float = 2.0,
     step: float = 1.0,
     seed: int = 0,
 ) -> RefreshedResult:
@@ -60,23 +60,29 @@ def refreshed_relent_irl(
 
     It is given the demonstrations' states and actions, the features, and the right to act: it
     calls ``mdp.start`` and ``mdp.step``, and is told when an episode ends. The baseline policy is
-    uniform. The sampler takes a random action about ``detours`` times an episode, and theta moves
+    uniform. The sampler takes a random action about twice an episode, and theta moves
     by at most ``step`` an iteration. It runs all its iterations, and claims no convergence.
     """
-    if not (iterations >= 1 and batch >= 1 and detours > 0 and 0 < step < np.inf):
-        raise ValueError("iterations, batch, detours and step must each be above 0.")
+    if not (iterations >= 1 and batch >= 1 and 0 < step < np.inf):
+        raise ValueError("iterations, batch and step must each be above 0.")
     f = finite_array(features, "features", (mdp.n_states, -1))
     f_hat = feature_counts(mdp, demos, f).mean(axis=0)
     check_whole_episodes(mdp, demos)
-    rng, discounts = np.random.default_rng(seed), mdp.discount ** np.arange(mdp.horizon)
-    q = np.full((mdp.horizon, mdp.n_actions, mdp.n_states), UNTRIED, np.float32)
+    rng, H, A = np.random.default_rng(seed), mdp.horizon, mdp.n_actions
+    q, exploration = np.full((H, A, mdp.n_states), UNTRIED, np.float32), min(DETOURS / H, 1)
+
+    def sampler(t: int, states: np.ndarray) -> np.ndarray:
+        _, soft = soft_maximum(q[t].take(states, axis=1).astype(float))
+        return (1 - exploration) * soft + exploration / A
+
     memory, path = [_padded(mdp, demos)], [np.zeros_like(f_hat)]
     sizes, steps, episodes = [], [], []
     for _ in range(iterations):
         theta = path[-1]
         _replay(mdp, q, f @ theta, *np.concatenate(memory, axis=2))
-        states, actions, log_weights = _draw(mdp, q, min(detours / mdp.horizon, 1), batch, rng)
-        counts = np.tensordot(discounts, f[states], 1)
+        states, actions, log_pi = roll_out(mdp, sampler, batch, H - 1, rng)
+        log_weights = -(H - 1) * np.log(A) - log_pi  # ln(u / pi)
+        counts = np.tensordot(mdp.discounts, f[states], 1)
         # This dual is a function of the change in theta, and the penalty keeps that change short.
         around_theta = Dual(f_hat, counts, log_weights + counts @ theta)
         slope = float(np.linalg.norm(around_theta(0 * theta)[1]))
@@ -84,10 +90,10 @@ def refreshed_relent_irl(
         path.append(theta + changes[-1])
 
         memory.append(np.array([states, actions]))
-        lengths = (~mdp.terminal[states[:-1]]).sum(axis=0)
+        drawn = as_trajectories(mdp, states, actions)
         sizes.append(effective_sample_size(around_theta.tilt(0 * theta)[1]))
-        steps.append(lengths.sum())
-        episodes.append(Trajectory(states[: lengths[0] + 1, 0], actions[: lengths[0], 0]))
+        steps.append(sum(len(tau.actions) for tau in drawn))
+        episodes.append(drawn[0])
     return RefreshedResult(f, np.array(path), np.array(sizes), np.cumsum(steps), episodes)
 
 
@@ -101,21 +107,6 @@ def _replay(
         q[t, actions[t], states[t]] = value
         q[t][:, states[t, ended]] = value[ended]
         value = mdp.discount**t * reward[states[t]] + soft_maximum(q[t].take(states[t], axis=1))[0]
-
-
-def _draw(
-    mdp: MDP, q: np.ndarray, exploration: float, count: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """States and actions, each ``(H, count)``, from the soft policy; and each ln(u / pi)."""
-    states, actions = np.zeros((2, mdp.horizon, count), int)
-    states[0], log_weights, A = mdp.start(count, rng), np.zeros(count), mdp.n_actions
-    for t in range(mdp.horizon - 1):
-        soft = soft_maximum(q[t].take(states[t], axis=1).astype(float))[1]
-        pi = (1 - exploration) * soft + exploration / A
-        actions[t] = (pi[:-1].cumsum(axis=0) <= rng.random(count)).sum(axis=0)
-        log_weights -= np.log(A * pi[actions[t], np.arange(count)])
-        states[t + 1] = mdp.step(states[t], actions[t], rng)
-    return states, actions, log_weights
 
 
 def _padded(mdp: MDP, demos: Sequence[Trajectory]) -> np.ndarray:

@@ -116,20 +116,20 @@ def relent_subgradient(
     log_weights: ArrayLike | None = None,
     epsilon: ArrayLike = 0.0,
     *,
-    steps: int = 200,
+    iterations: int = 200,
     batch: int = 100,
     learning_rate: float = 0.1,
     seed: int = 0,
 ) -> RelEntResult:
     """Stochastic ascent: step m follows the subgradient of a random batch, by eta / sqrt(m).
 
-    The data are those of ``relent_irl``. It takes all its steps, and never claims to converge.
+    The data are those of ``relent_irl``. It runs to the end, and never claims to converge.
     """
     dual = _checked_dual(expert_features, sample_features, log_weights, epsilon)
-    if not (steps >= 1 and batch >= 1 and 0 < learning_rate < np.inf):
-        raise ValueError("steps, batch and learning_rate must each be above 0.")
+    if not (iterations >= 1 and batch >= 1 and 0 < learning_rate < np.inf):
+        raise ValueError("iterations, batch and learning_rate must each be above 0.")
     rng, path = np.random.default_rng(seed), [np.zeros_like(dual.expert)]
-    for m in range(1, steps + 1):
+    for m in range(1, iterations + 1):
         j = rng.integers(dual.log_weights.shape[-1], size=batch)
         estimate = replace(
             dual, samples=dual.samples[..., j, :], log_weights=dual.log_weights[..., j]

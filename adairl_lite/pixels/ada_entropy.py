@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from ..boosting import reweight
-from ..demonstrations import Demonstration, check_whole_number
+from ..checks import check_whole_number
+from ..demonstrations import Demonstration, check_demonstration
 from ..networks import seeded
 from .directed import Directed
-from .episodes import Learner, Observer
+from .episodes import Agent, Observer
 from .q_learners import PlainNFQ, QTable
 from .result import AdaEntropyResult, History
 
@@ -53,12 +54,13 @@ def ada_entropy(
     if exploration is None:
         exploration = 0.1 if variant == "paper" else 0.0
     _check(demo, delta, gamma, iterations, variant, seed, learner, exploration)
-    rng, N, history = np.random.default_rng(seed), demo.steps, History()
+    rng, N = np.random.default_rng(seed), demo.steps
     bar = partial(tqdm, desc="Ada-entropy", delay=1, leave=False) if progress else iter
 
     with seeded(seed):
         weights = rng.uniform(0.5, 1.5, N) / N  # 1.1
         distribution = np.full(N, 1 / N)  # 1.2
+        history = History(weights)
         observer = Observer(env, demo, encoder, seed)  # 2
         agent = _agent(observer, variant, learner, charge, seed)
 
@@ -71,7 +73,8 @@ def ada_entropy(
             agent.learn(episode, phi, partial(_reward_at, weights, delta))  # 3.8, 3.9
 
             greedy = observer.play(env, agent, demo.seed)  # measures, and teaches nothing
-            history.add(observer, episode, greedy, (phi, distribution, alpha, weights))
+            update = dict(phi=phi, distribution=distribution, alpha=alpha, weights=weights)
+            history.add(observer, episode, greedy, **update)
             if greedy.phi.count(0) == N:  # 3.12
                 break
 
@@ -94,9 +97,7 @@ def _reward_at(weights: np.ndarray, delta: float, phi: np.ndarray, steps: np.nda
     return entropy_reward(weights[steps], phi, delta)
 
 
-def _agent(
-    observer: Observer, variant: str, learner: str | None, charge: bool, seed: int
-) -> Learner:
+def _agent(observer: Observer, variant: str, learner: str | None, charge: bool, seed: int) -> Agent:
     if variant == "directed":
         return Directed(observer, learner != "table", seed)
     return PlainNFQ(observer, charge, seed) if learner == "nfq" else QTable(observer, charge)
@@ -112,11 +113,7 @@ def _check(
     learner: str | None,
     exploration: float,
 ) -> None:
-    if not isinstance(demo, Demonstration):
-        raise TypeError(
-            f"demo must be a Demonstration, not {type(demo).__name__}. "
-            "Use Demonstration(frames) or load_demonstration(path)."
-        )
+    check_demonstration(demo)
     if not (isinstance(delta, Real) and np.isfinite(delta)):
         raise ValueError(f"delta must be a finite number, such as -1e-4, not {delta!r}.")
     if not (isinstance(gamma, Real) and 0 < gamma <= 1):

@@ -9,8 +9,10 @@ from scipy.special import expit
 from tqdm import trange
 
 from ..boosting import AdaBoost
-from ..demonstrations import Demonstration, action_range, check_whole_number, record, render
+from ..checks import check_whole_number
+from ..demonstrations import Demonstration, check_demonstration
 from ..networks import seeded
+from ..playing import action_range, record, render
 from .nfq import Transitions
 from .practice import DISCOUNT, Attempt, Learner, attempt, picture
 
@@ -73,7 +75,10 @@ def boosted_irl(
         seed: fixes the network, the practice courses and the exploration.
         progress: show a progress bar.
     """
-    _check(demo, iterations, rounds, seed)
+    check_demonstration(demo)
+    check_whole_number(iterations, "iterations", 1)
+    check_whole_number(rounds, "rounds", 0)
+    check_whole_number(seed, "seed", 0)
     rng, (_, actions) = np.random.default_rng(seed), action_range(env)
     expert = np.array([picture(frame) for frame in demo.frames])
 
@@ -142,11 +147,3 @@ def _score(episodes: list[Attempt], learner: Learner, classifier: AdaBoost | Non
     states, actions, pictures, next_states, ended = map(np.concatenate, zip(*parts))
     rewards = np.where(ended, -1 / (1 - DISCOUNT), expert_probability(classifier, pictures))
     return Transitions(states, actions, rewards, next_states, ended)
-
-
-def _check(demo: Demonstration, iterations: int, rounds: int, seed: int) -> None:
-    if not isinstance(demo, Demonstration):
-        raise TypeError(f"demo must be a Demonstration, not {type(demo).__name__}.")
-    check_whole_number(iterations, "iterations", 1)
-    check_whole_number(rounds, "rounds", 0)
-    check_whole_number(seed, "seed", 0)

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import ArrayLike
 from scipy.special import rel_entr, softmax
 
-from ..networks import Adam, mlp, seeded
+from ..networks import mlp, seeded
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ def train_autoencoder(
     losses = np.zeros(steps)
     with seeded(seed):
         encoder, decoder = mlp(mean.size, 64, code_size), mlp(code_size, 64, mean.size)
-        optimiser = Adam([*encoder.parameters(), *decoder.parameters()], learning_rate=5e-3)
+        weights = [*encoder.parameters(), *decoder.parameters()]
+        optimiser = torch.optim.Adam(weights, lr=5e-3, fused=True)
         for step in range(steps):
             batch = x[torch.randperm(len(x))[:64]]
             loss = torch.nn.functional.mse_loss(decoder(encoder(batch)), batch)

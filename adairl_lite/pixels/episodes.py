@@ -8,10 +8,11 @@ import gymnasium as gym
 import numpy as np
 from xxhash import xxh3_128_intdigest as fingerprint
 
-from ..demonstrations import Demonstration, action_range
+from ..demonstrations import Demonstration
+from ..playing import action_range, play_episode
+from .calibration import calibrate
 from .encoder import as_distribution, fit_encoder, relative_entropy
 from .frames import centre, grey
-from .matching import calibrate
 
 SMALLEST_MISS = 1e-3  # the least phi of a frame that looks wrong, however blind the encoder
 
@@ -35,7 +36,7 @@ class Episode:
     crashed: bool = False
 
 
-class Learner(Protocol):
+class Agent(Protocol):
     """Step 3.9: anything that turns episodes and a reward into a policy."""
 
     def act(self, episode: Episode, rng: np.random.Generator, training: bool) -> int: ...
@@ -79,31 +80,36 @@ class Observer:
     def play(
         self,
         env: gym.Env,
-        agent: Learner,
+        agent: Agent,
         seed: int,
         rng: np.random.Generator | None = None,
         exploration: float = 0.0,
+        film: list[np.ndarray] | None = None,
     ) -> Episode:
         """Play the demonstration's N steps, or until the episode ends.
 
         With ``rng`` this is a training episode, which explores. Without, it is a greedy one.
+        ``film``, if given, collects the frames.
         """
         training, rng = rng is not None, rng or np.random.default_rng(seed)
-        env.reset(seed=seed)
-        episode = Episode([self.see(np.asarray(env.render()), 0)[0]])
-        for i in range(1, self.demo.steps + 1):
-            if exploration and rng.random() < exploration:
-                action = int(rng.integers(self.choices))
-            else:
-                action = agent.act(episode, rng, training)
-            _, _, terminated, truncated, _ = env.step(self.first_action + action)
-            sight, phi = self.see(np.asarray(env.render()), i)
-            episode.actions.append(action)
+        episode = Episode([])
+
+        def act(_: object) -> int:
+            explore = exploration and rng.random() < exploration
+            action = rng.integers(self.choices) if explore else agent.act(episode, rng, training)
+            episode.actions.append(int(action))
+            return self.first_action + int(action)
+
+        def see(frame: np.ndarray) -> None:
+            sight, phi = self.see(frame, len(episode.actions))
             episode.sights.append(sight)
-            episode.phi.append(phi)
-            if terminated or truncated:
-                episode.crashed = bool(terminated) and phi > 0
-                break
+            if episode.actions:  # the first frame is no doing of the agent's
+                episode.phi.append(phi)
+            if film is not None:
+                film.append(frame.copy())
+
+        _, terminated = play_episode(env, act, see, seed, self.demo.steps)
+        episode.crashed = terminated and episode.phi[-1] > 0
         return episode
 
     def all_phi(self, episode: Episode) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..networks import Adam, mlp, seeded
+from ..networks import mlp, seeded
 
 
 class Transitions(NamedTuple):
@@ -34,7 +34,7 @@ class NFQ:
     ) -> None:
         with seeded(seed):
             self.network = mlp(inputs, *hidden, actions)
-        self.optimiser = Adam(self.network.parameters(), learning_rate)
+        self.optimiser = torch.optim.Adam(self.network.parameters(), learning_rate, fused=True)
         self.rng = np.random.default_rng(seed)
 
     def __call__(self, states: np.ndarray) -> np.ndarray:

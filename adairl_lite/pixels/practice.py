@@ -7,8 +7,8 @@ import gymnasium as gym
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from ..demonstrations import action_range, render
 from ..networks import seeded
+from ..playing import action_range, play_episode
 from .frames import grey
 from .nfq import NFQ, Transitions
 
@@ -34,16 +34,14 @@ def picture(frame: np.ndarray) -> np.ndarray:
 
 def attempt(env: gym.Env, act: Callable[[list[np.ndarray]], int], seed: int, steps: int) -> Attempt:
     """Play ``act(pictures so far)`` on one course, for at most ``steps`` steps."""
-    first_action, _ = action_range(env)
-    env.reset(seed=seed)
-    pictures, actions = [picture(render(env))], []
-    for _ in range(steps):
-        actions.append(act(pictures))
-        _, _, terminated, truncated, _ = env.step(first_action + actions[-1])
-        pictures.append(picture(render(env)))
-        if terminated or truncated:
-            break
-    return Attempt(np.array(pictures), np.array(actions), bool(terminated))
+    first, _ = action_range(env)
+    pictures: list[np.ndarray] = []
+
+    def see(frame: np.ndarray) -> None:
+        pictures.append(picture(frame))
+
+    actions, terminated = play_episode(env, lambda _: first + act(pictures), see, seed, steps)
+    return Attempt(np.array(pictures), np.subtract(actions, first), terminated)
 
 
 class Learner:

@@ -1,15 +1,15 @@
 """What a run of Ada-entropy IRL records, and what it returns."""
 
 from dataclasses import dataclass, field
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 from .. import metrics
-from ..demonstrations import Demonstration, render
-from .episodes import Episode, Learner, Observer
+from ..demonstrations import Demonstration
+from .episodes import Agent, Episode, Observer
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,8 +25,9 @@ class AdaEntropyResult:
         alpha: the size of that update.
         weights: the reward's weights, after the iteration's update.
         env_steps: steps played in training episodes so far.
-        seconds: time so far, the encoder's training included.
+        seconds: CPU time so far, the encoder's training included.
         episodes: each greedy episode's actions.
+        first_weights: ``(N,)``, the weights before any update.
         lost_at: the first step, from 1, at which the last greedy episode is wrong; or None.
     """
 
@@ -43,9 +44,10 @@ class AdaEntropyResult:
     env_steps: np.ndarray
     seconds: np.ndarray
     episodes: tuple[np.ndarray, ...]
+    first_weights: np.ndarray
     lost_at: int | None
     observer: Observer = field(repr=False)
-    agent: Learner = field(repr=False)
+    agent: Agent = field(repr=False)
 
     @property
     def actions(self) -> np.ndarray:
@@ -84,59 +86,44 @@ class AdaEntropyResult:
     def play(self, env: gym.Env, seed: int | None = None) -> Demonstration:
         """Film the greedy policy on the course ``seed``, by default the demonstration's."""
         seed = self.observer.demo.seed if seed is None else seed
-        camera = _Camera(env)
-        episode = self.observer.play(camera, self.agent, seed)
-        return Demonstration(
-            camera.frames, np.add(episode.actions, self.observer.first_action), seed
-        )
+        film: list[np.ndarray] = []
+        episode = self.observer.play(env, self.agent, seed, film=film)
+        return Demonstration(film, np.add(episode.actions, self.observer.first_action), seed)
 
     def __repr__(self) -> str:
         return self.verdict
 
 
-class _Camera(gym.Wrapper):
-    """Keeps every frame that is rendered."""
-
-    def __init__(self, env: gym.Env) -> None:
-        super().__init__(env)
-        self.frames: list[np.ndarray] = []
-
-    def render(self) -> Any:
-        self.frames.append(render(self.env))
-        return self.frames[-1]
-
-
 class History:
     """Collects a row of measurements after each iteration."""
 
-    def __init__(self) -> None:
-        self.started, self.env_steps = perf_counter(), 0
+    def __init__(self, first_weights: np.ndarray) -> None:
+        self.first_weights, self.started, self.env_steps = first_weights, process_time(), 0
         self.rows: list[dict[str, Any]] = []
         self.episodes: list[np.ndarray] = []
 
-    def add(self, observer: Observer, training: Episode, greedy: Episode, update: tuple) -> None:
-        demo, row = observer.demo, dict(zip(("phi", "distribution", "alpha", "weights"), update))
-        for prefix, episode in ("", greedy), ("exploring_", training):
+    def add(self, observer: Observer, training: Episode, greedy: Episode, **row: Any) -> None:
+        demo = observer.demo
+        for prefix, episode in ("exploring_", training), ("", greedy):
             actions = np.add(episode.actions, observer.first_action)
             row[prefix + "frame_error"] = metrics.frame_error(np.equal(episode.phi, 0), demo.steps)
             row[prefix + "survival"] = metrics.survival(len(actions), demo.steps, episode.crashed)
             row[prefix + "action_error"] = (
                 np.nan if demo.actions is None else metrics.action_error(actions, demo.actions)
             )
+        self.episodes.append(actions)
         self.env_steps += len(training.actions)
         self.rows.append(
-            {**row, "env_steps": self.env_steps, "seconds": perf_counter() - self.started}
+            row | dict(env_steps=self.env_steps, seconds=process_time() - self.started)
         )
-        self.episodes.append(np.add(greedy.actions, observer.first_action))
 
-    def result(self, observer: Observer, agent: Learner, greedy: Episode) -> AdaEntropyResult:
-        columns = {name: np.array([row[name] for row in self.rows]) for name in self.rows[0]}
+    def result(self, observer: Observer, agent: Agent, greedy: Episode) -> AdaEntropyResult:
         wrong = np.flatnonzero(observer.all_phi(greedy))
-        lost_at = int(wrong[0]) + 1 if len(wrong) else None
         return AdaEntropyResult(
-            **columns,
+            **{name: np.array([row[name] for row in self.rows]) for name in self.rows[0]},
             episodes=tuple(self.episodes),
-            lost_at=lost_at,
+            first_weights=self.first_weights,
+            lost_at=int(wrong[0]) + 1 if len(wrong) else None,
             observer=observer,
             agent=agent,
         )

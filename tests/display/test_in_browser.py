@@ -29,9 +29,7 @@ def show(page, static, tmp_path):
 def every_kind(n, text="plain"):
     labels = {"xlabel": text, "ylabel": text}
     return [
-        Lines(
-            text, {text: [1, n, np.nan, 0]}, bands={text: ([0] * 4, [n] * 4)}, logy=True, **labels
-        ),
+        Lines(text, {text: [1, n, np.nan, 0]}, logy=True, **labels),
         Bars(text, {text: [n, -1, np.nan]}, labels=[text, "b", "c"], hlines={text: 1}),
         Scatter(
             text,

@@ -55,9 +55,11 @@ def test_only_the_crash_has_the_crash_feature(course):
 
 
 def test_the_map_puts_the_experts_visits_on_its_path(course):
-    picture = course.to_map(visits(course.mdp, [course.expert]), total=True)
+    picture = course.to_map(visits(course.mdp, [course.expert]))
     path = tuple(course.path(course.expert).T)
-    assert (picture[path] == 1).all() and np.nansum(picture) == course.mdp.horizon
+    sharing = (course.cells[:, None] == course.path(course.expert)).all(axis=2).sum(axis=0)
+    assert np.allclose(picture[path], 1 / sharing)
+    assert np.count_nonzero(picture > 0) == course.mdp.horizon
     assert np.array_equal(course.cell_states[path], course.expert.states)
     assert np.array_equal(np.isnan(picture), course.cell_states == -1)
     assert np.nanmax(course.to_map(np.ones(course.mdp.n_states))) == 1

@@ -12,7 +12,7 @@ def test_it_reaches_the_exact_trajectory_form_without_the_model(black_box, slip)
     demos = irl.sample(world.mdp, irl.soft_value_iteration(world.mdp, world.reward)[1], 50)
     exact = irl.maxent_irl(world.mdp, demos, world.features, causal=False, penalty=0)
     fit = irl.refreshed_relent_irl(
-        black_box(world.mdp), demos, world.features, iterations=10, batch=4000, detours=4, step=5
+        black_box(world.mdp), demos, world.features, iterations=10, batch=4000, step=5
     )
     assert fit.theta == pytest.approx(exact.theta, abs=0.06)
 

@@ -6,10 +6,10 @@ import pytest
 import torch
 
 import adairl_lite as irl
-from adairl_lite.demonstrations import record
 from adairl_lite.pixels import practice
 from adairl_lite.pixels.boosted_irl import expert_probability, pair_up
 from adairl_lite.pixels.nfq import Transitions
+from adairl_lite.playing import record
 
 pytestmark = pytest.mark.usefixtures("brief_practice")
 

@@ -7,7 +7,7 @@ function axisOf(panel, name, values, options) {
 
 function drawLines(panel, width) {
   const xs = panel.series.flatMap((line) => line.x);
-  const ys = panel.series.flatMap((line) => [line.y, line.band ?? []].flat(2));
+  const ys = panel.series.flatMap((line) => line.y);
   const xAxis = axisOf(panel, "x", xs, { count: width / 80, whole: xs.every(Number.isInteger) });
   const yAxis = axisOf(panel, "y", ys, { count: 4, pad: 0.05 });
   const stroke = (line, d) =>
@@ -18,24 +18,15 @@ function drawLines(panel, width) {
       "stroke-dasharray": line.dashed ? "4 5" : undefined,
     });
 
-  const draw = (x, y) => {
-    const points = (line, values) => values.map((value, i) => [x(line.x[i]), y(value)]);
-    const bands = panel.series.map((line) => {
-      if (!line.band) return null;
-      const [low, high] = line.band.map((edge) => points(line, edge));
-      const outline = [...low, ...high.reverse()].filter((point) => point.every(Number.isFinite));
-      return svg("path", { d: trace(outline), style: `fill: ${themed(line.colour)}; opacity: 0.2` });
-    });
-    const curves = panel.series.map((line) => {
-      const curve = points(line, line.y);
+  const draw = (x, y) =>
+    panel.series.map((line) => {
+      const curve = line.y.map((value, i) => [x(line.x[i]), y(value)]);
       const drawn = (i) => curve[i]?.every(Number.isFinite);
       const dots = curve
-        .filter((_, i) => drawn(i) && (panel.markers || !(drawn(i - 1) || drawn(i + 1))))
+        .filter((_, i) => drawn(i) && !(drawn(i - 1) || drawn(i + 1))) // a lone point makes no line
         .map(([cx, cy]) => svg("circle", { cx, cy, r: 3.2, style: `fill: ${themed(line.colour)}` }));
       return [stroke(line, trace(curve)), dots];
     });
-    return [bands, curves];
-  };
   return [legend(panel.series, (line) => stroke(line, "M-7 0H8")), chart(panel, width, xAxis, yAxis, draw)];
 }
 

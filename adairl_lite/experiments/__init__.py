@@ -1,0 +1,1 @@
+"""Compare methods, over worlds and seeds."""

@@ -1,0 +1,71 @@
+"""Play an episode of a Gymnasium environment, and film it."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from .demonstrations import Demonstration
+
+
+def play_episode(
+    env: gym.Env,
+    act: Callable[[Any], int | None],
+    see: Callable[[np.ndarray], object],
+    seed: int,
+    steps: int,
+) -> tuple[list[int], bool]:
+    """Take turns between ``see(frame)`` and ``act(observation)``, starting and ending with a frame.
+
+    It stops when ``act`` returns None, the episode ends or ``steps`` are taken. Returns the
+    actions, and whether the last one terminated the episode.
+    """
+    observation, _ = env.reset(seed=seed)
+    see(render(env))
+    actions: list[int] = []
+    terminated = truncated = False
+    while len(actions) < steps and not (terminated or truncated):
+        if (action := act(observation)) is None:
+            break
+        observation, _, terminated, truncated, _ = env.step(action)
+        actions.append(action)
+        see(render(env))
+    return actions, bool(terminated)
+
+
+def record(
+    env: gym.Env, act: Callable[[np.ndarray], int | None], seed: int = 0, steps: int = 10_000
+) -> Demonstration:
+    """Film ``act(observation)`` until it returns None, the episode ends or ``steps`` are taken."""
+    frames = []  # copies, because an environment may draw over its last frame
+    actions, _ = play_episode(env, act, lambda frame: frames.append(frame.copy()), seed, steps)
+    return Demonstration(frames, actions, seed)
+
+
+def replay(env: gym.Env, actions: Iterable[int], seed: int = 0) -> Demonstration:
+    """Film a fixed list of actions, up to the end of the episode."""
+    moves = [int(action) for action in actions]
+    remaining = iter(moves)
+    return record(env, lambda _: next(remaining), seed, steps=len(moves))
+
+
+def render(env: gym.Env) -> np.ndarray:
+    """The current frame. Copy it to keep it."""
+    if env.render_mode != "rgb_array":
+        raise ValueError(
+            f"The environment's render_mode is {env.render_mode!r}, so it gives no frames. "
+            'Make it with render_mode="rgb_array".'
+        )
+    return np.asarray(env.render())
+
+
+def action_range(env: gym.Env) -> tuple[int, int]:
+    """The first action and the number of actions, which must be discrete."""
+    space = env.action_space
+    if not isinstance(space, gym.spaces.Discrete):
+        raise ValueError(
+            f"The action space must be Discrete, not {space}. Wrap the environment in a "
+            "gymnasium.ActionWrapper that offers a short list of actions."
+        )
+    return int(space.start), int(space.n)

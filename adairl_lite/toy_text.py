@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
 
 
 def env_reward(env: gym.Env) -> np.ndarray:
@@ -23,9 +24,9 @@ def read_toy_text(env: gym.Env) -> tuple[sparse.coo_array, np.ndarray, np.ndarra
     entries = [(s * A + a, *way) for s in range(S) for a in range(A) for way in world.P[s][a]]
     rows, chance, following, reward, done = map(np.array, zip(*[e for e in entries if e[1] != 0]))
     states, done = rows // A, done.astype(bool)
-    running = initial > 0  # grows into the states in which an episode can be under way
-    while not running[reached := following[running[states] & ~done]].all():
-        running[reached] = True
+    onward = sparse.csr_array((chance[~done], (states[~done], following[~done])), (S, S))
+    steps = dijkstra(onward, indices=np.flatnonzero(initial), unweighted=True, min_only=True)
+    running = np.isfinite(steps)  # the states in which an episode can be under way
     terminal = np.isin(np.arange(S), following[running[states] & done])
     for state in np.flatnonzero(terminal & running):
         raise ValueError(

@@ -10,6 +10,7 @@ from xxhash import xxh3_128_intdigest as fingerprint
 
 from .panels import as_bytes, image_url
 
+MAX_SIDE = 16_383  # of a WebP image, in pixels
 _SHEETS: dict[tuple, str] = {}  # the last few sheets: many films share their first clip
 
 
@@ -18,6 +19,7 @@ class Film:
 
     A clip that ends early stays on its last frame. Clips of one frame make a row of pictures.
     Later clips are stored as their differences from the first, so put the expert first.
+    A clip must fit on one picture of 16,383 pixels a side: about 10,000 frames of the book's games.
     """
 
     def __init__(
@@ -38,6 +40,12 @@ def _as_rgb(clip: Any) -> np.ndarray:
         frames = np.stack([frames] * 3, axis=-1)
     if frames.ndim != 4 or frames.shape[-1] != 3 or not frames.size:
         raise ValueError(f"A clip is a list of RGB or grey frames, not of shape {np.shape(clip)}.")
+    count, height, width, _ = frames.shape
+    if count > (most := (MAX_SIDE // height) * (MAX_SIDE // width)):
+        raise ValueError(
+            f"A clip of {width}x{height} pixels holds at most {most:,} frames, not {count:,}. "
+            "Shrink the frames, or show fewer."
+        )
     return as_bytes(frames)
 
 
@@ -53,7 +61,8 @@ def _encode(frames: np.ndarray, base: np.ndarray | None) -> dict[str, Any]:
         crop = np.s_[:, top : box[3], left : box[2]]
         alpha = changed[crop][..., None].astype(np.uint8)
         frames = np.concatenate([frames[crop] * alpha, 255 * alpha], axis=-1)
-    columns = math.ceil(count * frames.shape[1] / 4096)  # browsers balk at very tall images
+    # Browsers balk at very tall images, so fill the width first.
+    columns = min(math.ceil(count * frames.shape[1] / 4096), MAX_SIDE // frames.shape[2])
     rows = math.ceil(count / columns)
     return {
         "count": count,

@@ -42,7 +42,7 @@ def as_bytes(colours: np.ndarray) -> np.ndarray:
 def image_url(colours: np.ndarray) -> str:
     """A grid of RGB or RGBA colours as the data URL of a lossless WebP."""
     webp = io.BytesIO()
-    Image.fromarray(as_bytes(colours)).save(webp, "webp", lossless=True, method=1, quality=25)
+    Image.fromarray(as_bytes(colours)).save(webp, "webp", lossless=True, method=0, quality=100)
     return "data:image/webp;base64," + base64.b64encode(webp.getvalue()).decode()
 
 

@@ -1,13 +1,13 @@
 """The loaders against the libraries beneath them, which check nothing and keep less."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import av
-import gymnasium as gym
 import numpy as np
 from PIL import Image, ImageSequence
-from timing import timed
+from timing import GAMES, timed
 
 import adairl_lite as irl
 
@@ -36,47 +36,77 @@ def decode_gif(path):
         return np.array([frame.convert("RGB") for frame in ImageSequence.Iterator(gif)])
 
 
-def tables():
-    demo = irl.demonstrate(gym.make("adairl_lite/Car-v0", render_mode="rgb_array"))
+def decode_folder(path):
+    return np.array([Image.open(file) for file in sorted(path.iterdir())])
+
+
+def files(folder, scale):
+    """Write a file of each kind, and yield our call, the bare library's, and a test of the two."""
+    road = irl.scripted_task(GAMES["Car"], 0).demo.frames
+    demo = irl.Demonstration(np.concatenate([road] * scale))
     pictures = [Image.fromarray(frame) for frame in demo.frames]
-    rows = []
+    npz, gif, mp4, csv = (folder / f"run.{end}" for end in ("npz", "gif", "mp4", "csv"))
+    load = irl.load_demonstration
 
-    def compare(name, ours, peer, theirs):
-        (mine, seconds), (other, bare) = timed(ours), timed(theirs)
-        rows.append({"File": name, "CPU seconds": seconds, "Against": peer, "Its seconds": bare})
-        return mine, other
+    def same_film(mine, other):
+        return np.array_equal(mine.frames, other)
 
-    with tempfile.TemporaryDirectory() as scratch:
-        npz, gif, mp4, csv = (Path(scratch, f"run.{end}") for end in ("npz", "gif", "mp4", "csv"))
-        irl.save_demonstration(demo, npz)
-        pictures[0].save(gif, save_all=True, append_images=pictures[1:], duration=100)
-        for path, peer, read in [
-            (npz, "numpy.load", lambda path: np.load(path)["frames"]),
-            (gif, "Pillow", decode_gif),
-        ]:
-            name = f"{path.suffix}, 261 frames of 160x160"
-            mine, other = compare(
-                name, lambda p=path: irl.load_demonstration(p), peer, lambda p=path, r=read: r(p)
-            )
-            assert np.array_equal(mine.frames, other)
+    yield (
+        "Save 261 frames as .npz",
+        "numpy.savez_compressed",
+        partial(irl.save_demonstration, demo, npz),
+        partial(np.savez_compressed, folder / "bare.npz", frames=demo.frames),
+        lambda *_: same_film(load(npz), np.load(folder / "bare.npz")["frames"]),
+    )
+    yield "Load them", "numpy.load", partial(load, npz), lambda: np.load(npz)["frames"], same_film
 
-        log = np.random.default_rng(0).integers(64, size=(200_000, 3))
-        log[:, 0] = np.arange(len(log)) // 100
-        np.savetxt(csv, log, "%d", ",", header="episode,state,action")
-        mine, other = compare(
-            ".csv, 200,000 rows",
-            lambda: irl.load_trajectories(csv),
-            "numpy.loadtxt",
-            lambda: np.loadtxt(csv, int, delimiter=","),
-        )
-        assert np.array_equal(np.concatenate([t.states for t in mine]), other[:, 1])
+    pictures[0].save(gif, save_all=True, append_images=pictures[1:], duration=100)
+    yield "From a GIF", "Pillow", partial(load, gif), partial(decode_gif, gif), same_film
 
-        write_long_video(mp4, pictures[:60], copies=300)
-        mine, other = compare(
-            ".mp4, ten minutes of 720p",
-            lambda: irl.load_demonstration(mp4),
-            "PyAV, decoding only",
-            lambda: decode_video(mp4),
-        )
-        assert mine.frames.shape == (other, 72, 128, 3) and other == 18_000
-    yield "Loading files", rows
+    (pngs := folder / "frames").mkdir()
+    for i, picture in enumerate(pictures):
+        picture.save(pngs / f"{i:05}.png")
+    yield "From PNGs", "Pillow", partial(load, pngs), partial(decode_folder, pngs), same_film
+
+    write_long_video(mp4, pictures[:60], copies=30 * scale)
+    yield (
+        "A minute of 720p",
+        "PyAV, decoding only",
+        partial(load, mp4),
+        partial(decode_video, mp4),
+        lambda mine, count: len(mine.frames) == count == 1800 * scale,
+    )
+
+    log = np.random.default_rng(0).integers(2500, size=(20_000 * scale, 3))
+    log[:, 0] = np.arange(len(log)) // 100
+    np.savetxt(csv, log, "%d", ",", header="episode,state,action")
+    yield (
+        "A CSV of 20,000 rows",
+        "numpy.loadtxt",
+        partial(irl.load_trajectories, csv),
+        partial(np.loadtxt, csv, int, delimiter=","),
+        lambda mine, other: np.array_equal(np.concatenate([t.states for t in mine]), other[:, 1]),
+    )
+
+
+def times(scale):
+    with tempfile.TemporaryDirectory() as folder:
+        for name, peer, ours, theirs, agree in files(Path(folder), scale):
+            (mine, seconds), (other, bare) = timed(ours), timed(theirs)
+            assert agree(mine, other), name
+            yield name, peer, seconds, bare
+
+
+def tables():
+    rows = [
+        {
+            "Work": name,
+            "Usual (s)": usual,
+            "Ten times (s)": more,
+            "Ratio": round(more / usual, 1),
+            "Against": peer,
+            "Its ten times (s)": bare,
+        }
+        for (name, peer, usual, _), (_, _, more, bare) in zip([*times(1)], times(10))
+    ]
+    yield "Saving and loading", rows

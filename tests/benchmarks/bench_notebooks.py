@@ -1,60 +1,50 @@
-"""Each notebook in a live kernel, and that kernel's answers to its widgets."""
+"""Each notebook by itself in a real JupyterLab: running it, and then using its widgets."""
 
-import json
-import os
-import time
-from multiprocessing.pool import ThreadPool
-
-import joblib
-from nbclient import NotebookClient
-from nbformat.v4 import new_code_cell
+import pytest
+from playwright.sync_api import expect
+from timing import MOVE, in_browser
 
 from book.tools import ROOT, execute
 
-# Moves each control of each widget to each of its other values, with the rest left at the start.
-MOVE_CONTROLS = """
-def time_widgets():
-    import gc, json, time
-    from adairl_lite.display.widget import Live
-
-    times = {}
-    for widget in [x for x in gc.get_objects() if issubclass(type(x), Live)]:
-        controls = widget.spec["controls"]
-        start = [control["start"] for control in controls]
-        for c, control in enumerate(controls):
-            for i in set(range(len(control["texts"]))) - {start[c]}:
-                began = time.perf_counter()
-                assert "panels" in widget.answer([*start[:c], i, *start[c + 1 :]])
-                move = f"{control['label']}: {control['texts'][i]}"
-                times[move] = max(times.get(move, 0), time.perf_counter() - began)
-    print(json.dumps(times))
-
-time_widgets()
-"""
+# The label of each of a widget's controls, and how many values it has.
+CONTROLS = """widget => [
+    ...widget.querySelectorAll(".irl-controls :is([type=range], [role=radiogroup])"),
+].map(c => [c.ariaLabel, c.type === "range" ? +c.max + 1 : c.querySelectorAll("input").length])"""
 
 
-def measure(path):
-    notebook, finished = execute.read(path), []
-    notebook.cells.append(new_code_cell(MOVE_CONTROLS))
-    client = NotebookClient(
-        notebook,
-        extra_arguments=["--log-level=CRITICAL"],
-        on_cell_executed=lambda **_: finished.append(time.perf_counter()),
+def moves(widget):
+    """Move each control to each of its other values, with the rest left at the start."""
+    widget.scroll_into_view_if_needed()
+    start = map(int, widget.get_attribute("data-setting").split(","))
+    for c, (home, (label, count)) in enumerate(zip(start, widget.evaluate(CONTROLS))):
+        for i in sorted(set(range(count)) - {home}):
+            busy, answer = widget.evaluate(MOVE, [c, [i]])
+            yield answer, busy, label
+        widget.evaluate(MOVE, [c, [home]])
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb")))
+def measure(page, run_in_lab, record_property, name):
+    cells = list(execute.code_cells(execute.read(ROOT / f"notebooks/{name}.ipynb")))
+    row = {"Notebook": name, "Run all (s)": round(run_in_lab(cells), 1)}
+    assert not page.locator("[data-mime-type='application/vnd.jupyter.error']").count()
+    widgets = page.locator(".irl-widget[data-setting]")
+    expect(widgets).to_have_count(
+        sum("explore(" in cell.source or "explorer(" in cell.source for cell in cells),
+        timeout=60_000,
     )
-    began = time.perf_counter()
-    client.execute(cwd=path.parent, env={**os.environ, **execute.QUIET})
-    moves = json.loads(notebook.cells[-1].outputs[0].text)
-    assert moves or not any("explore(" in cell.source for cell in execute.code_cells(notebook))
-    slowest = max(moves, key=moves.get, default="")
-    return {
-        "Notebook": path.stem,
-        "Run all (s)": round(finished[-2] - began, 1),
-        "Slowest move of a control": slowest,
-        "Its answer (s)": round(moves[slowest], 2) if moves else "",
+    times = [move for widget in widgets.all() for move in moves(widget)]
+    answers = sorted(answer for answer, _, _ in times)
+    row |= {
+        "Moves": len(times),
+        "Slowest busy sign (s)": round(max(busy for _, busy, _ in times), 2) if times else "",
+        "Median answer (s)": round(answers[len(times) // 2], 2) if times else "",
+        "Slowest (s)": round(answers[-1], 2) if times else "",
+        "Its control": max(times)[2] if times else "",
     }
+    record_property("row", row)
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
 
 
 def tables():
-    with ThreadPool(min(joblib.cpu_count(), 8)) as pool:
-        rows = pool.map(measure, execute.longest_first(ROOT.glob("notebooks/*.ipynb")), chunksize=1)
-    yield "Each notebook in a new kernel, with one running on each core", rows[::-1]
+    yield "Each notebook in JupyterLab, and each move of its widgets", in_browser(__file__)

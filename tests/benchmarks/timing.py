@@ -50,7 +50,7 @@ def seconds(work, repeats=5, clock=time.process_time):
 
 
 def in_browser(file):
-    """The rows that a file's ``measure`` records. Pytest runs it, with the tests' fixtures."""
+    """The rows that a file's ``measure`` functions record, run by pytest with its fixtures."""
     import pytest  # only here, or it would count in other benchmarks' memory
 
     rows = []
@@ -60,6 +60,6 @@ def in_browser(file):
             if report.when == "call":
                 rows.extend(row for _, row in report.user_properties)
 
-    options = ["-q", "-p", "tests.book.conftest", "-o", "python_functions=measure"]
+    options = ["-q", "-p", "tests.book.conftest", "-o", "python_functions=measure*"]
     assert pytest.main([file, *options], plugins=[Collector()]) == 0 and rows
     return rows

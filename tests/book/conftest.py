@@ -75,7 +75,10 @@ def lab(browser, tmp_path_factory):
 
 @pytest.fixture
 def run_in_lab(page, lab, request):
-    """`run_in_lab(cells)` opens a notebook of those cells in `page`, and starts them all."""
+    """`run_in_lab(cells)` opens a notebook of those cells in `page`, and runs them all.
+
+    It returns the seconds that they took.
+    """
     home, url, token = lab
 
     def run(cells):
@@ -86,7 +89,9 @@ def run_in_lab(page, lab, request):
         page.goto(f"{url}lab/tree/{name}?reset&token={token}")
         context = "window.jupyterapp?.shell.currentWidget?.sessionContext"
         page.wait_for_function(f"{context}?.session?.kernel?.status === 'idle'")
+        began = time.perf_counter()
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        return time.perf_counter() - began
 
     return run
 

@@ -83,6 +83,7 @@ def test_a_clip_that_differs_little_from_the_first_costs_little():
         (lambda: Bars("T", [1, 2], labels=["a"]).data, "one a bar"),
         (lambda: Heatmap("T", [1, 2]).data, "2-D"),
         (lambda: Scatter("T", [[0, 0]], background=[[1]]).data, "needs xlim"),
+        (lambda: Film({"a": np.zeros((2, 1, 20_000))}), "at most 0 frames"),
         (lambda: Film({"a": np.zeros((4, 4))}), "list of RGB or grey frames"),
         (lambda: explore(lambda: Note("")), "list of panels"),
     ],
@@ -98,3 +99,8 @@ def test_a_still_plots_the_same_numbers():
     np.testing.assert_array_equal(lines.lines[0].get_xydata(), [[1, 3], [10, np.nan]])
     assert lines.get_xscale() == "log"
     assert [bar.get_height() for bar in bars.patches] == [2, -1]
+
+
+def test_a_film_too_long_for_its_usual_sheet_gets_a_taller_one():
+    (clip,) = Film({"wide": np.zeros((42, 100, 8200, 3), np.uint8)}).data["clips"]
+    assert clip["rows"] == 42  # a second column would pass WebP's limit

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import adairl_lite as irl
+from adairl_lite.pixels.calibration import calibrate
 
 
 def jpeg(demo, scale=1):
@@ -101,6 +102,15 @@ def test_an_agent_fainter_than_the_noise_is_not_passed_as_a_match(walk, trouble,
     env, demo, path = walk(steps=8, **trouble)
     result = irl.ada_entropy(env, jpeg(demo, scale) if scale else demo, iterations=10)
     assert result.frame_error[-1] >= true_error(env, result, path)
+
+
+def test_a_move_that_barely_shows_through_snow_is_never_a_match(walk):
+    env, demo, _ = walk(steps=12, scenery="snow", colour=(170, 170, 170), dot=4)
+    matcher = calibrate(env, demo, np.random.default_rng(0))
+    for t, right in enumerate(demo.actions):
+        for wrong in {0, 1, 2, 3} - {right}:
+            frame = irl.replay(env, [*demo.actions[:t], wrong]).frames[-1]
+            assert not matcher.same(frame, demo.frames[t + 1])
 
 
 def test_another_seed_or_game_is_not_a_match(cartpole, walk):

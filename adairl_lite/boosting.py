@@ -99,7 +99,7 @@ class AdaBoost:
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows of ``X`` and their labels ``y``."""
-        X = finite_array(X, "X", (-1, -1))
+        X = finite_array(X, "X", ("examples", "features"))
         self.classes, y = _labels(y, len(X))
         self.features, self.history = X.shape[1], []
         search, distribution = StumpSearch(X), np.full(len(X), 1 / len(X))
@@ -116,7 +116,7 @@ class AdaBoost:
         """F(x) = sum of alpha_m G_m(x) (Eq. 5), over all rounds or only the first ``rounds``."""
         if not self.history:
             raise ValueError("This AdaBoost has no stumps yet. Call fit(X, y) first.")
-        X = finite_array(X, "X", (-1, -1))
+        X = finite_array(X, "X", ("examples", "features"))
         if X.shape[1] != self.features:
             raise ValueError(f"X has {X.shape[1]} features, but fit saw {self.features}.")
         return sum((m.alpha * m.stump(X) for m in self.history[:rounds]), np.zeros(len(X)))

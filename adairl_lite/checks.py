@@ -16,12 +16,13 @@ def floats(values: ArrayLike, name: str) -> np.ndarray:
         raise ValueError(f"{name} must be a dense array of numbers: {error}") from error
 
 
-def finite_array(values: ArrayLike, name: str, shape: tuple[int, ...]) -> np.ndarray:
-    """Finite floats of the given shape, in which -1 stands for any length but 0."""
+def finite_array(values: ArrayLike, name: str, shape: tuple[int | str, ...]) -> np.ndarray:
+    """Finite floats of the given shape, in which a word stands for any length but 0."""
     array = floats(values, name)
-    fits = array.ndim == len(shape) and all(n in (-1, m) for n, m in zip(shape, array.shape))
-    if not fits or array.size == 0:
-        raise ValueError(f"{name} must have shape {shape}, not {array.shape}.".replace("-1", "any"))
+    fits = all(isinstance(n, str) or n == m for n, m in zip(shape, array.shape))
+    if not fits or array.ndim != len(shape) or array.size == 0:
+        wanted = str(shape).replace("'", "")
+        raise ValueError(f"{name} must have shape {wanted}, not {array.shape}.")
     refuse(~np.isfinite(array), array, name, "is {}, not a finite number")
     return array
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from .demonstrations import Demonstration
 
+MAX_STEPS = 10_000  # of a film, unless the caller says otherwise: some episodes never end
+
 
 def play_episode(
     env: gym.Env,
@@ -35,7 +37,7 @@ def play_episode(
 
 
 def record(
-    env: gym.Env, act: Callable[[np.ndarray], int | None], seed: int = 0, steps: int = 10_000
+    env: gym.Env, act: Callable[[np.ndarray], int | None], seed: int = 0, steps: int = MAX_STEPS
 ) -> Demonstration:
     """Film ``act(observation)`` until it returns None, the episode ends or ``steps`` are taken."""
     frames = []  # copies, because an environment may draw over its last frame

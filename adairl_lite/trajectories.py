@@ -48,7 +48,7 @@ def as_trajectories(mdp: MDP, states: np.ndarray, actions: np.ndarray) -> list[T
 
 def feature_counts(mdp: MDP, trajectories: Sequence[Trajectory], features: ArrayLike) -> np.ndarray:
     """f(tau) = sum_t beta^t f(s_t), a row for each trajectory. Terminal states last until H."""
-    return _visit_table(mdp, trajectories) @ finite_array(features, "features", (mdp.n_states, -1))
+    return _visit_table(mdp, trajectories) @ finite_array(features, "features", (mdp.n_states, "K"))
 
 
 def visits(mdp: MDP, trajectories: Sequence[Trajectory]) -> np.ndarray:

@@ -110,7 +110,7 @@ def test_a_second_fit_forgets_the_first():
     ("call", "message"),
     [
         (lambda: AdaBoost(0), "rounds"),
-        (lambda: AdaBoost().fit([1, 2], [0, 1]), r"shape \(any, any\), not \(2,\)"),
+        (lambda: AdaBoost().fit([1, 2], [0, 1]), "examples, features"),
         (lambda: AdaBoost().fit([["a"], ["b"]], [0, 1]), "array of numbers"),
         (lambda: AdaBoost().fit([[1], [np.nan]], [0, 1]), r"X\[1, 0\] is nan"),
         (lambda: AdaBoost().fit([[1], [2]], [0, 1, 1]), "2 rows"),

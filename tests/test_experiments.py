@@ -124,3 +124,11 @@ def test_a_tabular_method_refuses_an_altered_film():
     task = irl.Task(env, irl.Demonstration(demo.frames[:5]))
     with pytest.raises(ValueError, match="whole demonstration"):
         list(irl.tabular_method(with_model, fit=irl.maxent_irl)(task, 0))
+
+
+def test_a_fit_that_starts_at_its_optimum_is_measured_once():
+    def blind(course, seed):
+        return irl.maxent_irl(course.mdp, [course.expert], np.ones((course.mdp.n_states, 1)))
+
+    (row,) = irl.run_experiments({"blind": irl.tabular_method(blind)}, {"maze": MAZE}, [0])
+    assert row["iteration"] == 1 and row["frame_error"] > 0.5

@@ -61,7 +61,7 @@ def bumps(offsets: np.ndarray) -> np.ndarray:
 
 def swing(movements: np.ndarray, rng: np.random.Generator) -> Swings:
     """Try ``movements``, ``(count, WAYPOINTS, 2)``, with the ball first hanging still."""
-    count = len(finite_array(movements, "movements", (-1, WAYPOINTS, 2)))
+    count = len(finite_array(movements, "movements", ("count", WAYPOINTS, 2)))
     waypoints = np.clip(rng.normal(movements, TREMOR), -REACH, REACH)
     knots = np.concatenate([np.zeros((count, 1, 2)), waypoints], axis=1)
     curve = CubicSpline(np.linspace(0, DURATION, WAYPOINTS + 1), knots, axis=1, bc_type="clamped")

@@ -17,13 +17,13 @@ from ..envs.tabular import Course, tabulate
 from ..model_based.funnn import FunNNFit
 from ..model_free.refreshed import RefreshedResult
 from ..pixels.ada_entropy import ada_entropy
+from ..pixels.q_learners import EXPLORATION
 from ..planning import backward, hard_maximum, soft_maximum
 from .runs import Method, Record
 
 Act = Callable[[int, int], int]  # (time, state) -> action
 
 MEASURES = "frame_error", "action_error", "survival"
-EXPLORATION = 0.1  # the paper's, in the exploring episodes of `tabular_method`
 
 
 class Task(NamedTuple):
@@ -69,7 +69,7 @@ def tabular_method(learn: Callable[..., Any], **settings: Any) -> Method:
             fit = learn(course, seed, **settings)  # to run out of iterations is a result
         spent, (clock, steps) = process_time() - began, _costs(fit)
         for m in sorted({*range(1, 10)[: len(clock)], *range(10, len(clock), 10), len(clock)}):
-            act, row = _policy(course, fit, m), {"iteration": m}
+            act, row = _policy(course, fit, m if m < len(clock) else -1), {"iteration": m}
             for prefix, chance in ("", 0.0), ("exploring_", EXPLORATION):
                 row |= zip((prefix + name for name in MEASURES), _play(course, act, chance, rng))
             yield row | {"env_steps": int(steps[m - 1]), "seconds": spent * float(clock[m - 1])}
@@ -89,8 +89,9 @@ def _costs(fit: Any) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(fit, np.ndarray):
         return np.ones(1), np.zeros(1)
     if isinstance(fit, RefreshedResult):  # it keeps no clock, and its iterations are much alike
-        return np.linspace(0, 1, len(fit.path))[1:], fit.steps
-    seconds = fit.history.seconds[1:] + 1e-9  # a quick fit can end within one tick of the clock
+        return np.linspace(0, 1, len(fit.parameters))[1:], fit.env_steps
+    seconds = fit.history.seconds + 1e-9  # a quick fit can end within one tick of the clock
+    seconds = seconds[1:] if len(seconds) > 1 else seconds  # or be right from the start
     return seconds / seconds[-1], 0 * seconds
 
 

@@ -55,7 +55,7 @@ def deep_maxent_irl(
         hidden: the widths of the hidden layers.
         seed: fixes the network's first weights.
     """
-    f = finite_array(features, "features", (mdp.n_states, -1))
+    f = finite_array(features, "features", (mdp.n_states, "K"))
     loss = causal_loss(mdp, demos)
 
     def objective(theta: np.ndarray) -> tuple[float, np.ndarray]:

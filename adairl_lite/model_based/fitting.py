@@ -65,7 +65,7 @@ class RewardFit:
             return self.model(self.history.parameters[iteration], self.features)
         if self.features is None:
             raise ValueError("This reward was learned without features, so it fits one map only.")
-        table = finite_array(features, "features", (-1, self.features.shape[1]))
+        table = finite_array(features, "features", ("S", self.features.shape[1]))
         return self.model(self.history.parameters[iteration], table)
 
     def path(self, iteration: int = -1) -> Trajectory:

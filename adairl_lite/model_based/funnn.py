@@ -33,7 +33,7 @@ class FunNNFit(RewardFit):
     def values(self, iteration: int = -1, features: ArrayLike | None = None) -> np.ndarray:
         """V ``(S,)`` after some iteration, here or on a new map's features."""
         if features is not None:
-            finite_array(features, "features", (self.mdp.n_states, -1))
+            finite_array(features, "features", (self.mdp.n_states, "K"))
         return super().reward_at(iteration, features)
 
     def look_ahead(self, iteration: int = -1, features: ArrayLike | None = None) -> np.ndarray:
@@ -67,7 +67,7 @@ def funnn_irl(
 
     The arguments are those of ``deep_maxent_irl``, but ``demos`` must be trajectories.
     """
-    f = finite_array(features, "features", (mdp.n_states, -1))
+    f = finite_array(features, "features", (mdp.n_states, "K"))
     n, near, T = _one_step_around(mdp, demos)
 
     def objective(theta: np.ndarray) -> tuple[float, np.ndarray]:

@@ -57,7 +57,7 @@ def maxent_irl(
         basis = _search_basis(mdp, expert_visits(mdp, demos)) if n == np.inf else None
         table, history = None, fit(loss, np.zeros(mdp.n_states), basis=basis)
     else:
-        table = finite_array(features, "features", (mdp.n_states, -1))
+        table = finite_array(features, "features", (mdp.n_states, "K"))
         centre, unit = centre_and_range(table)
         f = (table - centre) / unit
 
@@ -87,12 +87,12 @@ class TrajectoryFit(RewardFit):
 
 
 def _search_basis(mdp: MDP, mu_E: np.ndarray) -> sparse.csr_array:
-    """Directions in which the loss curves about equally, which saves most of the iterations.
+    """Directions in which the loss curves more equally. They leave the minimum where it is.
 
     Visits respond more to the reward of a busy state, so its step is shorter. They also spill into
     the states before it, so part of the step is taken back from those. Which these are is judged by
     a random walk that drifts, as the expert does, towards busy states. The constants were found by
-    trial, and leave the minimum where it is.
+    trial on gridworlds. Elsewhere they gain less, and sometimes nothing.
     """
     T, A, S = mdp.transitions, mdp.n_actions, mdp.n_states
     busy, starts = mu_E / mu_E.mean() + 0.2, T.indptr[::A]

@@ -1,7 +1,7 @@
 """Maximum-margin planning (Ratliff, Bagnell and Zinkevich, 2006)."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,14 +18,14 @@ Planner = Callable[[np.ndarray], np.ndarray]  # a reward (S,) -> its best policy
 
 @dataclass(frozen=True, eq=False)
 class MaxMarginResult:
-    """The weights ``theta`` and their ``reward``, with the weights' ``path`` from 0.
+    """The weights ``theta`` and their ``reward``, with the ``parameters`` on the way, from 0.
 
     ``feature_gap`` is the length of f_hat - f at each iteration, for the planner's reply f.
     """
 
     theta: np.ndarray
     reward: np.ndarray
-    path: np.ndarray
+    parameters: np.ndarray
     feature_gap: np.ndarray
 
 
@@ -49,14 +49,14 @@ def max_margin_irl(
     """
     if not (iterations >= 1 and learning_rate > 0 and margin >= 0 and penalty >= 0):
         raise ValueError("Need iterations >= 1, learning_rate > 0, margin >= 0 and penalty >= 0.")
-    S, mu_expert = mdp.n_states, visits(mdp, demos)
-    f = sparse.eye_array(S) if features is None else finite_array(features, "features", (S, -1))
+    S, mu_E = mdp.n_states, visits(mdp, demos)
+    f = sparse.eye_array(S) if features is None else finite_array(features, "features", (S, "K"))
     plan = plan or q_planner(mdp, seed=seed)
-    loss = margin * (mu_expert == 0)
+    loss = margin * (mu_E == 0)
     path, gaps = [np.zeros(f.shape[1])], []
     for m in range(1, iterations + 1):
         theta = path[-1]
-        gap = f.T @ (mu_expert - plan(f @ theta + loss))
+        gap = f.T @ (mu_E - plan(f @ theta + loss))
         path.append(theta + learning_rate / np.sqrt(m) * (gap - penalty * theta))
         gaps.append(np.linalg.norm(gap))
     return MaxMarginResult(path[-1], f @ path[-1], np.array(path), np.array(gaps))
@@ -67,13 +67,15 @@ def q_planner(
 ) -> Planner:
     """A planner with no model. Each call carries on Q-learning, and reports its last episodes.
 
-    A call costs ``episodes * agents`` episodes.
+    A call costs ``episodes * agents`` episodes. Q-learning keeps no clock, so where the world has
+    no discount it uses 1 - 1 / H, which looks about as far ahead.
     """
+    discounted = replace(mdp, discount=1 - 1 / mdp.horizon) if mdp.discount == 1 else mdp
     rng, q = np.random.default_rng(seed), np.zeros((mdp.n_states, mdp.n_actions))
 
     def plan(reward: np.ndarray) -> np.ndarray:
         run = q_learning(
-            mdp,
+            discounted,
             reward,
             episodes=episodes,
             agents=agents,

@@ -21,7 +21,7 @@ def nearest_neighbour(
     with equal votes are equally likely. Nothing of ``mdp`` is used but its size.
     """
     check_indices(demos, mdp.n_states, mdp.n_actions)
-    positions = finite_array(positions, "positions", (mdp.n_states, -1))
+    positions = finite_array(positions, "positions", (mdp.n_states, "D"))
     votes = np.zeros((mdp.n_states, mdp.n_actions))
     for tau in demos:
         np.add.at(votes, (tau.states[: len(tau.actions)], tau.actions), 1)

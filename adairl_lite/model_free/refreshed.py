@@ -19,23 +19,23 @@ UNTRIED = -1e30  # the value of an action never taken: finite, so that all-untri
 
 @dataclass(frozen=True, eq=False)
 class RefreshedResult:
-    """The weights' ``path`` from 0, and for each iteration the rest.
+    """The ``parameters`` theta, from 0, and for each iteration the rest.
 
     Attributes:
         effective_sample_size: of the iteration's batch, before its step.
-        steps: the environment steps taken so far. An episode's end stops its count.
+        env_steps: the environment steps taken so far. An episode's end stops its count.
         episodes: the first exploring episode of the batch.
     """
 
     features: np.ndarray
-    path: np.ndarray
+    parameters: np.ndarray
     effective_sample_size: np.ndarray
-    steps: np.ndarray
+    env_steps: np.ndarray
     episodes: list[Trajectory]
 
     @property
     def theta(self) -> np.ndarray:
-        return self.path[-1]
+        return self.parameters[-1]
 
     @property
     def reward(self) -> np.ndarray:
@@ -43,7 +43,7 @@ class RefreshedResult:
 
     def reward_at(self, iteration: int = -1) -> np.ndarray:
         """``(S,)``: the reward after some iteration (0 is the start)."""
-        return self.features @ self.path[iteration]
+        return self.features @ self.parameters[iteration]
 
 
 def refreshed_relent_irl(
@@ -65,7 +65,7 @@ def refreshed_relent_irl(
     """
     if not (iterations >= 1 and batch >= 1 and 0 < step < np.inf):
         raise ValueError("iterations, batch and step must each be above 0.")
-    f = finite_array(features, "features", (mdp.n_states, -1))
+    f = finite_array(features, "features", (mdp.n_states, "K"))
     f_hat = feature_counts(mdp, demos, f).mean(axis=0)
     check_whole_episodes(mdp, demos)
     rng, H, A = np.random.default_rng(seed), mdp.horizon, mdp.n_actions

@@ -20,14 +20,14 @@ from ..planning import soft_maximum
 
 @dataclass(frozen=True, eq=False)
 class RelEntResult:
-    """The reward's weights ``theta``, their ``path`` from 0, and the samples' final ``weights``.
+    """The reward's weights ``theta``, the ``parameters`` on the way, and the samples' ``weights``.
 
     ``converged`` is True only if theta maximises the dual. ``unbounded`` is True if the dual was
     found to have no maximum.
     """
 
     theta: np.ndarray
-    path: np.ndarray
+    parameters: np.ndarray
     weights: np.ndarray
     converged: bool
     unbounded: bool
@@ -150,7 +150,7 @@ def hoeffding_epsilon(ranges: ArrayLike, demos: int, risk: float = 0.05) -> np.n
     epsilon_k = range_k sqrt(ln(2 / risk) / (2 demos)), where range_k is the largest possible
     f_k(tau) less the smallest. With one demonstration it is wider than the range itself.
     """
-    widths = finite_array(np.atleast_1d(ranges), "ranges", (-1,))
+    widths = finite_array(np.atleast_1d(ranges), "ranges", ("K",))
     if not (demos >= 1 and 0 < risk < 1 and widths.min() >= 0):
         raise ValueError("demos must be at least 1, risk between 0 and 1, and no range negative.")
     return widths * np.sqrt(np.log(2 / risk) / (2 * demos))
@@ -189,9 +189,10 @@ def _checked_dual(
     expert: ArrayLike, samples: ArrayLike, log_weights: ArrayLike | None, epsilon: ArrayLike
 ) -> Dual:
     f, expert = floats(samples, "sample_features"), floats(expert, "expert_features")
-    f = finite_array(f, "sample_features", (-1, -1, -1) if f.ndim >= 3 else (-1, -1))
+    axes = ("demos", "samples", "K") if f.ndim >= 3 else ("samples", "K")
+    f = finite_array(f, "sample_features", axes)
     n, K = f.shape[:-1], f.shape[-1]
-    shape = (-1, K) if expert.ndim > 1 else (K,)
+    shape = ("demos", K) if expert.ndim > 1 else (K,)
     f_hat = finite_array(expert, "expert_features", shape).reshape(-1, K).mean(axis=0)
     ratios = np.zeros(n) if log_weights is None else finite_array(log_weights, "log_weights", n)
     slack = finite_array(epsilon if np.ndim(epsilon) else np.full(K, epsilon), "epsilon", (K,))

@@ -14,7 +14,7 @@ from ..demonstrations import Demonstration, check_demonstration
 from ..networks import seeded
 from .directed import Directed
 from .episodes import Agent, Observer
-from .q_learners import PlainNFQ, QTable
+from .q_learners import EXPLORATION, PlainNFQ, QTable
 from .result import AdaEntropyResult, History
 
 
@@ -45,6 +45,7 @@ def ada_entropy(
         variant: ``"directed"`` explores at the frames still wrong; ``"paper"`` explores at random.
         seed: fixes the networks, first weights and exploration. ``demo.seed`` fixes the course.
         learner: ``"nfq"`` or ``"table"``. By default ``"paper"`` has a table, otherwise NFQ.
+            The table of ``"directed"`` is its tree of tried actions, beyond which it guesses blind.
         encoder: ``"autoencoder"``, or the controls ``"random"`` and ``"pixels"``.
         exploration: the chance of a random action. By default 0.1 for ``"paper"``, otherwise 0.
         boosting: False keeps the first weights.
@@ -52,7 +53,7 @@ def ada_entropy(
         progress: False hides the progress bar that a long run shows.
     """
     if exploration is None:
-        exploration = 0.1 if variant == "paper" else 0.0
+        exploration = EXPLORATION if variant == "paper" else 0.0
     _check(demo, delta, gamma, iterations, variant, seed, learner, exploration)
     rng, N = np.random.default_rng(seed), demo.steps
     bar = partial(tqdm, desc="Ada-entropy", delay=1, leave=False) if progress else iter

@@ -12,7 +12,7 @@ from ..boosting import AdaBoost
 from ..checks import check_whole_number
 from ..demonstrations import Demonstration, check_demonstration
 from ..networks import seeded
-from ..playing import action_range, record, render
+from ..playing import MAX_STEPS, action_range
 from .nfq import Transitions
 from .practice import DISCOUNT, Attempt, Learner, attempt, picture
 
@@ -42,15 +42,10 @@ class BoostedResult:
 
     def play(self, env: gym.Env, seed: int = 0) -> Demonstration:
         """Film the greedy policy on the course ``seed``."""
-        first_action, _ = action_range(env)
-        pictures = []
-
-        def act(_: object) -> int:
-            pictures.append(picture(render(env)))
-            return first_action + self.learner.act(pictures)
-
+        film: list[np.ndarray] = []
         with seeded(0):
-            return record(env, act, seed)
+            played = attempt(env, self.learner.act, seed, MAX_STEPS, film)
+        return Demonstration(film, played.actions + action_range(env)[0], seed)
 
 
 def boosted_irl(

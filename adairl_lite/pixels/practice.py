@@ -32,13 +32,21 @@ def picture(frame: np.ndarray) -> np.ndarray:
     return grey(frame, SIZE).ravel()
 
 
-def attempt(env: gym.Env, act: Callable[[list[np.ndarray]], int], seed: int, steps: int) -> Attempt:
-    """Play ``act(pictures so far)`` on one course, for at most ``steps`` steps."""
+def attempt(
+    env: gym.Env,
+    act: Callable[[list[np.ndarray]], int],
+    seed: int,
+    steps: int,
+    film: list[np.ndarray] | None = None,
+) -> Attempt:
+    """Play ``act(pictures so far)`` for at most ``steps`` steps. ``film`` collects the frames."""
     first, _ = action_range(env)
     pictures: list[np.ndarray] = []
 
     def see(frame: np.ndarray) -> None:
         pictures.append(picture(frame))
+        if film is not None:
+            film.append(frame.copy())
 
     actions, terminated = play_episode(env, lambda _: first + act(pictures), see, seed, steps)
     return Attempt(np.array(pictures), np.subtract(actions, first), terminated)

@@ -7,7 +7,7 @@ import numpy as np
 from .episodes import Episode, Observer, Reward
 from .nfq import NFQ, Transitions
 
-LEARNING_RATE, DISCOUNT = 0.8, 0.98  # the paper's
+LEARNING_RATE, DISCOUNT, EXPLORATION = 0.8, 0.98, 0.1  # the paper's
 
 
 class QTable:

@@ -25,7 +25,8 @@ class AdaEntropyResult:
         alpha: the size of that update.
         weights: the reward's weights, after the iteration's update.
         env_steps: steps played in training episodes so far.
-        seconds: CPU time so far, the encoder's training included.
+        seconds: CPU time so far, the encoder's training included. In a process's first run it also
+            holds the second or so that torch takes to load its optimisers.
         episodes: each greedy episode's actions.
         first_weights: ``(N,)``, the weights before any update.
         lost_at: the first step, from 1, at which the last greedy episode is wrong; or None.

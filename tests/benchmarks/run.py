@@ -25,7 +25,10 @@ def markdown(rows):
     def text(value):
         return f"{float(f'{value:.3g}'):,g}" if isinstance(value, float) else str(value)
 
-    aligned = ["---" if isinstance(value, str) else "--:" for value in rows[0].values()]
+    def numeric(value):
+        return re.fullmatch(r"[\d,.e+-]*", text(value))
+
+    aligned = ["--:" if all(numeric(row[name]) for row in rows) else "---" for name in rows[0]]
     lines = [rows[0], aligned, *(row.values() for row in rows)]
     return "\n".join(f"| {' | '.join(map(text, line))} |" for line in lines)
 

@@ -39,7 +39,7 @@ def test_max_margin_steps_along_the_gradient_of_its_objective():
 
     path = irl.max_margin_irl(
         mdp, demos, f, plan=lambda r: irl.occupancy(mdp, irl.value_iteration(mdp, r)[1])
-    ).path
+    ).parameters
     slope = [(objective(path[3] + h) - objective(path[3] - h)) / 2e-7 for h in 1e-7 * np.eye(2)]
     assert (path[3] - path[4]) * np.sqrt(4) / 0.1 == pytest.approx(slope, abs=1e-5)
 
@@ -50,6 +50,12 @@ def test_max_margin_learns_without_the_model(black_box, one_hot):
     demos = irl.sample(world.mdp, irl.value_iteration(world.mdp, world.reward)[1], 100)
     fit = irl.max_margin_irl(black_box(world.mdp), demos, None if one_hot else world.features)
     assert irl.score(world.mdp, world.reward, irl.value_iteration(world.mdp, fit.reward)[1]) > 0.9
+
+
+def test_max_margin_works_at_its_defaults_in_a_world_with_no_discount():
+    course = irl.tabulate(irl.scripted_task("adairl_lite/Maze-v0", 0).env)
+    fit = irl.max_margin_irl(course.mdp, [course.expert], course.features)
+    assert np.array_equal(irl.greedy_path(course.mdp, fit.reward).actions, course.expert.actions)
 
 
 @pytest.mark.parametrize("k", [1, 3])

@@ -31,9 +31,9 @@ def test_it_counts_its_steps_and_repeats():
         irl.refreshed_relent_irl(course.mdp, [course.expert], course.features, batch=1)
         for _ in range(2)
     )
-    assert np.array_equal(fit.path, again.path)
-    assert np.array_equal(fit.steps, np.cumsum([len(tau.actions) for tau in fit.episodes]))
-    assert np.linalg.norm(np.diff(fit.path, axis=0), axis=1).max() <= 1 + 1e-6
+    assert np.array_equal(fit.parameters, again.parameters)
+    assert np.array_equal(fit.env_steps, np.cumsum([len(tau.actions) for tau in fit.episodes]))
+    assert np.linalg.norm(np.diff(fit.parameters, axis=0), axis=1).max() <= 1 + 1e-6
     cut = irl.Trajectory(course.expert.states[:3], course.expert.actions[:2])
     with pytest.raises(ValueError, match="Trajectory 1 stops before the horizon"):
         irl.refreshed_relent_irl(course.mdp, [course.expert, cut], course.features)

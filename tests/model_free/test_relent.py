@@ -98,7 +98,9 @@ def test_a_fit_that_is_cut_short_says_so():
 
 def test_the_stochastic_subgradient_repeats_and_nears_the_maximum():
     paths = [
-        irl.relent_subgradient([0.8], COIN, epsilon=0.05, iterations=500, learning_rate=1).path
+        irl.relent_subgradient(
+            [0.8], COIN, epsilon=0.05, iterations=500, learning_rate=1
+        ).parameters
         for _ in range(2)
     ]
     assert np.array_equal(*paths) and paths[0].shape == (501, 1)

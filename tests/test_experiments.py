@@ -105,7 +105,7 @@ def test_relative_entropy_pays_for_its_episodes():
     rows = list(irl.tabular_method(with_model, **settings)(task, 1))
     course = irl.tabulate(task.env, 1)
     fit = with_model(course, 1, **settings)
-    assert [row["env_steps"] for row in rows] == fit.steps.tolist()
+    assert [row["env_steps"] for row in rows] == fit.env_steps.tolist()
     for m, row in enumerate(rows, 1):
         assert measures(row) == filmed(task, irl.greedy_path(course.mdp, fit.reward_at(m)).actions)
 

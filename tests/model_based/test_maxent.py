@@ -109,7 +109,7 @@ def test_a_random_expert_needs_no_reward():
         ({"demos": [STEP], "causal": False}, "Trajectory 0 stops before the horizon"),
         ({"demos": VISITS / VISITS.sum()}, "visits sum to 1, but"),
         ({"demos": VISITS * np.where(np.arange(16) == 5, -1, 1)}, "state 5 are negative"),
-        ({"features": WORLD.features.T}, r"shape \(16, any\), not \(2, 16\)"),
+        ({"features": WORLD.features.T}, r"shape \(16, K\), not \(2, 16\)"),
         ({"features": np.where(np.eye(16, 2, -7), np.inf, 0)}, r"features\[7, 0\] is inf"),
         ({"iterations": 0}, "iterations"),
         ({"demos": [STEP], "penalty": -1}, "penalty"),

@@ -1,5 +1,6 @@
 """The loaders against the libraries beneath them, which check nothing and keep less."""
 
+import gc
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -92,6 +93,7 @@ def files(folder, scale):
 def times(scale):
     with tempfile.TemporaryDirectory() as folder:
         for name, peer, ours, theirs, agree in files(Path(folder), scale):
+            gc.collect()  # or the quick calls may pay for it
             (mine, seconds), (other, bare) = timed(ours), timed(theirs)
             assert agree(mine, other), name
             yield name, peer, seconds, bare

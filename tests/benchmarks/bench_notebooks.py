@@ -1,5 +1,7 @@
 """Each notebook by itself in a real JupyterLab: running it, and then using its widgets."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from timing import MOVE, in_browser
@@ -30,7 +32,7 @@ def measure(page, run_in_lab, record_property, name):
     assert not page.locator("[data-mime-type='application/vnd.jupyter.error']").count()
     widgets = page.locator(".irl-widget[data-setting]")
     expect(widgets).to_have_count(
-        sum("explore(" in cell.source or "explorer(" in cell.source for cell in cells),
+        sum(bool(re.search(r"\bexplorer?\(", cell.source)) for cell in cells),
         timeout=60_000,
     )
     times = [move for widget in widgets.all() for move in moves(widget)]

@@ -21,9 +21,10 @@ def read_toy_text(env: gym.Env) -> tuple[sparse.coo_array, np.ndarray, np.ndarra
         if not hasattr(world, name):
             raise ValueError(f"{world} has no `{name}`, which a toy-text world's model needs.")
     S, A, initial = len(world.P), len(world.P[0]), np.asarray(world.initial_state_distrib)
-    entries = [(s * A + a, *way) for s in range(S) for a in range(A) for way in world.P[s][a]]
-    rows, chance, following, reward, done = map(np.array, zip(*[e for e in entries if e[1] != 0]))
-    states, done = rows // A, done.astype(bool)
+    ways = ((s * A + a, *way) for s in range(S) for a in range(A) for way in world.P[s][a])
+    entries = np.fromiter((way for way in ways if way[1] != 0), (float, 5))
+    rows, following, done = entries[:, 0].astype(int), entries[:, 2].astype(int), entries[:, 4] > 0
+    states, chance, reward = rows // A, entries[:, 1], entries[:, 3]
     onward = sparse.csr_array((chance[~done], (states[~done], following[~done])), (S, S))
     steps = dijkstra(onward, indices=np.flatnonzero(initial), unweighted=True, min_only=True)
     running = np.isfinite(steps)  # the states in which an episode can be under way

@@ -25,14 +25,15 @@ def game(name):
         frames = sum(len(actions) for _, actions in plays)
         return frames / (time.process_time() - began)
 
-    course, result = irl.tabulate(env), irl.ada_entropy(env, irl.demonstrate(env), iterations=1)
+    course, demo = irl.tabulate(env), irl.demonstrate(env)
+    fresh = [irl.ada_entropy(env, demo, iterations=1) for _ in range(3)]  # each remembers frames
     return {
         "World": name,
         "Frames a second": rate(plays[:1] * 100),
         "On a new course each episode": rate(plays),  # more courses than a game remembers
         "`demonstrate` (ms)": 1e3 * seconds(lambda: irl.demonstrate(env)),
         "`tabulate` (ms)": 1e3 * seconds(lambda: irl.tabulate(env), 3),
-        "`RewardMap` (ms)": 1e3 * seconds(lambda: irl.RewardMap(course, result), 3),
+        "`RewardMap` (ms)": 1e3 * seconds(lambda: irl.RewardMap(course, fresh.pop()), 3),
     }
 
 

@@ -14,35 +14,36 @@ MAX_STEPS = 10_000  # of a film, unless the caller says otherwise: some episodes
 def play_episode(
     env: gym.Env,
     act: Callable[[Any], int | None],
-    see: Callable[[np.ndarray], object],
     seed: int,
     steps: int,
+    see: Callable[[np.ndarray], None] = lambda frame: None,
+    film: list[np.ndarray] | None = None,
 ) -> tuple[list[int], bool]:
     """Take turns between ``see(frame)`` and ``act(observation)``, starting and ending with a frame.
 
     It stops when ``act`` returns None, the episode ends or ``steps`` are taken. Returns the
-    actions, and whether the last one terminated the episode.
+    actions, and whether the last one terminated the episode. ``film`` collects the frames.
     """
     observation, _ = env.reset(seed=seed)
-    see(render(env))
     actions: list[int] = []
     terminated = truncated = False
-    while len(actions) < steps and not (terminated or truncated):
-        if (action := act(observation)) is None:
-            break
+    while True:
+        see(frame := render(env))
+        if film is not None:
+            film.append(frame.copy())  # an environment may draw over its last frame
+        if terminated or truncated or len(actions) >= steps or (action := act(observation)) is None:
+            return actions, bool(terminated)
         observation, _, terminated, truncated, _ = env.step(action)
         actions.append(action)
-        see(render(env))
-    return actions, bool(terminated)
 
 
 def record(
     env: gym.Env, act: Callable[[np.ndarray], int | None], seed: int = 0, steps: int = MAX_STEPS
 ) -> Demonstration:
     """Film ``act(observation)`` until it returns None, the episode ends or ``steps`` are taken."""
-    frames = []  # copies, because an environment may draw over its last frame
-    actions, _ = play_episode(env, act, lambda frame: frames.append(frame.copy()), seed, steps)
-    return Demonstration(frames, actions, seed)
+    film: list[np.ndarray] = []
+    actions, _ = play_episode(env, act, seed, steps, film=film)
+    return Demonstration(film, actions, seed)
 
 
 def replay(env: gym.Env, actions: Iterable[int], seed: int = 0) -> Demonstration:

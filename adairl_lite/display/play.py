@@ -134,7 +134,7 @@ def watch_learning(env: gym.Env, demo: Demonstration, player: str, *notes: Note)
 def _example(env: gym.Env, seed: int) -> Widget:
     """What a built book shows in the game's place: thirty steps of some player, being learned."""
     if isinstance(env.unwrapped, Game):
-        demo = replay(env, np.asarray(demonstrate(env, seed).actions)[:30], seed)
+        demo = Demonstration(demonstrate(env, seed).frames[:31], seed=seed)
         return watch_learning(env, demo, "Scripted expert", Note(HOW_TO_PLAY))
     rng, (first, count) = np.random.default_rng(seed), action_range(env)
     demo = replay(env, first + rng.integers(count, size=30), seed)

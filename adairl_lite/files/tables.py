@@ -121,7 +121,7 @@ def _checked_numbers(lines: np.ndarray, cells: dict[str, list[str]]) -> dict[str
 
 def _numbers(column: list[str]) -> np.ndarray:
     """Each cell as a whole number from 0 up, if it is one. 2.000 is 2 if the whole column is so."""
-    decimals = all(re.search(r"[.,]000\s*$", cell) or _is_blank(cell) for cell in column)
+    decimals = all(re.search(r"[.,]000\s*$", cell) or _is_blank(cell) for cell in set(column))
 
     def number(cell: str) -> int:
         digits = re.sub(r"['\s](?=\d{3}\b)", "", cell).replace(",", ".")

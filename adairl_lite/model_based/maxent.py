@@ -92,13 +92,14 @@ def _search_basis(mdp: MDP, mu_E: np.ndarray) -> sparse.csr_array:
     Visits respond more to the reward of a busy state, so its step is shorter. They also spill into
     the states before it, so part of the step is taken back from those. Which these are is judged by
     a random walk that drifts, as the expert does, towards busy states. The constants were found by
-    trial on gridworlds. Elsewhere they gain less, and sometimes nothing.
+    trial on gridworlds. Elsewhere they gain less, and can even lose.
     """
     T, A, S = mdp.transitions, mdp.n_actions, mdp.n_states
     busy, starts = mu_E / mu_E.mean() + 0.2, T.indptr[::A]
     drift = T.data * np.sqrt(busy)[T.indices]
     share = 0.7 * ~mdp.terminal / np.add.reduceat(drift, starts[:-1])
-    walk = sparse.csr_array((drift * share.repeat(np.diff(starts)), T.indices, starts), (S, S))
+    drift *= share.repeat(np.diff(starts))
+    walk = sparse.csr_array((drift, T.indices, starts), (S, S), copy=True)  # T must not change
     basis = sparse.eye_array(S, format="csr") - walk
     basis.data *= (0.7 * S**0.5 / busy**0.6)[basis.indices]
     return basis

@@ -105,10 +105,8 @@ class Observer:
             episode.sights.append(sight)
             if episode.actions:  # the first frame is no doing of the agent's
                 episode.phi.append(phi)
-            if film is not None:
-                film.append(frame.copy())
 
-        _, terminated = play_episode(env, act, see, seed, self.demo.steps)
+        _, terminated = play_episode(env, act, seed, self.demo.steps, see, film)
         episode.crashed = terminated and episode.phi[-1] > 0
         return episode
 

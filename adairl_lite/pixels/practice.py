@@ -45,10 +45,8 @@ def attempt(
 
     def see(frame: np.ndarray) -> None:
         pictures.append(picture(frame))
-        if film is not None:
-            film.append(frame.copy())
 
-    actions, terminated = play_episode(env, lambda _: first + act(pictures), see, seed, steps)
+    actions, terminated = play_episode(env, lambda _: first + act(pictures), seed, steps, see, film)
     return Attempt(np.array(pictures), np.subtract(actions, first), terminated)
 
 

@@ -112,7 +112,7 @@ class History:
             row[prefix + "action_error"] = (
                 np.nan if demo.actions is None else metrics.action_error(actions, demo.actions)
             )
-        self.episodes.append(actions)
+        self.episodes.append(np.add(greedy.actions, observer.first_action))
         self.env_steps += len(training.actions)
         self.rows.append(
             row | dict(env_steps=self.env_steps, seconds=process_time() - self.started)
